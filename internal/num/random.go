@@ -1,0 +1,65 @@
+package num
+
+import (
+	"hash/fnv"
+	"math/bits"
+	"math/rand/v2"
+)
+
+// A Seed names a stream of random numbers. Each use derives its own from the
+// spec's seed, so no result depends on what else ran, or in which order.
+type Seed uint64
+
+// For derives the seed for a purpose and its counters, such as a fold's number.
+func (s Seed) For(purpose string, counters ...int) Seed {
+	hash := fnv.New64a()
+	hash.Write([]byte(purpose))
+	derived := mix(mix(uint64(s)+golden) ^ hash.Sum64())
+	for _, counter := range counters {
+		derived = mix(derived + golden*uint64(counter+1))
+	}
+	return Seed(derived)
+}
+
+// Stream starts the seed's stream.
+func (s Seed) Stream() *Stream { return &Stream{state: uint64(s)} }
+
+// A Stream is Steele, Lea and Flood's SplitMix64 generator.
+type Stream struct{ state uint64 }
+
+const golden = 0x9e3779b97f4a7c15
+
+func mix(z uint64) uint64 {
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// Uint64 returns the next 64 random bits.
+func (s *Stream) Uint64() uint64 {
+	s.state += golden
+	return mix(s.state)
+}
+
+// Permutation returns 0 … n−1 in random order.
+func (s *Stream) Permutation(n int) []int { return rand.New(s).Perm(n) }
+
+// Sample returns count of 0 … n−1, without replacement and in ascending order.
+func (s *Stream) Sample(n, count int) []int {
+	chosen := make([]int, n)
+	Deal(s, count, chosen, make([]int, n))
+	return chosen[:count]
+}
+
+// Deal draws count of the positions in chosen, without replacement. They fill
+// the start of chosen and the others the start of rest, both in ascending
+// order. Each is taken with probability (still needed) / (still left).
+func Deal[T uint16 | int](s *Stream, count int, chosen, rest []T) {
+	local, taken := *s, 0
+	for i := range chosen {
+		draw, _ := bits.Mul64(local.Uint64(), uint64(len(chosen)-i))
+		chosen[taken], rest[i-taken] = T(i), T(i)
+		taken += Bit(int(draw) < count-taken)
+	}
+	*s = local
+}

@@ -1,0 +1,157 @@
+// Package num holds the arithmetic that must give the same answer on every
+// machine: quantiles, sums, the exponential and random streams.
+//
+// Here and in its callers, float64(a*b)+c is written with the conversion
+// wherever a result decides a split or a grid point. The conversion stops the
+// compiler from fusing the two operations, which it does on some CPUs only.
+package num
+
+import (
+	"math"
+	"slices"
+)
+
+// Sequence returns 0, 1 … n−1.
+func Sequence(n int) []int {
+	s := make([]int, n)
+	for i := range s {
+		s[i] = i
+	}
+	return s
+}
+
+// Matrix returns zeroed rows that share one allocation.
+func Matrix[T any](rows, columns int) [][]T {
+	flat := make([]T, rows*columns)
+	matrix := make([][]T, rows)
+	for i := range matrix {
+		matrix[i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
+	}
+	return matrix
+}
+
+// Bit returns 1 for true and 0 for false, without a branch.
+func Bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Weight returns a row's weight. Nil weights are all 1.
+func Weight(weights []float64, row int) float64 {
+	if weights == nil {
+		return 1
+	}
+	return weights[row]
+}
+
+// Mean returns Σwx / Σw, or NaN if there is no weight.
+func Mean(values, weights []float64) float64 {
+	var sum, total float64
+	for i, x := range values {
+		w := Weight(weights, i)
+		sum += float64(w * x)
+		total += w
+	}
+	return sum / total
+}
+
+// Variance returns Σw(x − mean)² / Σw.
+func Variance(values, weights []float64) float64 {
+	if len(values) > 0 && slices.Min(values) == slices.Max(values) {
+		return 0 // the mean of equal values can be off by a rounding error
+	}
+	mean := Mean(values, weights)
+	var sum, total float64
+	for i, x := range values {
+		w := Weight(weights, i)
+		sum += float64(w * (x - mean) * (x - mean))
+		total += w
+	}
+	return sum / total
+}
+
+// SD returns the sample standard deviation, or NaN for fewer than two values.
+func SD(values []float64) float64 {
+	n := float64(len(values))
+	return math.Sqrt(Variance(values, nil) * n / (n - 1))
+}
+
+// Range returns the least and the greatest value, without NaN. For none, they are +Inf and −Inf.
+func Range(values []float64) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+	}
+	return low, high
+}
+
+// RoundStep returns the least of 1, 2 or 5 times a power of ten that is at least x.
+func RoundStep(x float64) float64 {
+	power := math.Pow10(int(math.Floor(math.Log10(x))))
+	for _, factor := range []float64{1, 2, 5} {
+		if factor*power >= x*(1-1e-9) {
+			return factor * power
+		}
+	}
+	return 10 * power
+}
+
+// Multiple returns k round steps as a decimal would be typed: 3 × 0.1 is 0.3.
+func Multiple(k, step float64) float64 {
+	if step < 1 {
+		return k/math.Round(1/step) + 0
+	}
+	return k*step + 0
+}
+
+// Quantile returns R's type-7 quantile of sorted values: with h = (n−1)p, the
+// line between sorted[⌊h⌋] and sorted[⌈h⌉]. It is NaN if there are none.
+func Quantile(sorted []float64, p float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	h := float64(float64(len(sorted)-1) * p)
+	// A rounding error in h must not move the result off a data value.
+	if nearest := math.Round(h); math.Abs(h-nearest) <= 1e-14*h {
+		return sorted[int(nearest)]
+	}
+	below, fraction := math.Modf(h)
+	a, b := sorted[int(below)], sorted[int(below)+1]
+	return a + float64(fraction*(b-a))
+}
+
+// Ranks returns each value's rank from 0. Ties share their mean rank, and NaN stays NaN.
+func Ranks(values []float64) []float64 {
+	ranks := slices.Clone(values)
+	order := Order(values)
+	for start := 0; start < len(order); {
+		end := start + 1
+		for end < len(order) && values[order[end]] == values[order[start]] {
+			end++
+		}
+		for _, row := range order[start:end] {
+			ranks[row] = float64(start+end-1) / 2
+		}
+		start = end
+	}
+	return ranks
+}
+
+// Correlation returns Pearson's r over the rows where both values are present.
+func Correlation(x, y []float64) float64 {
+	var n, sx, sy, sxx, syy, sxy float64
+	for i, a := range x {
+		if b := y[i]; !math.IsNaN(a + b) {
+			n, sx, sy = n+1, sx+a, sy+b
+			sxx, syy, sxy = sxx+float64(a*a), syy+float64(b*b), sxy+float64(a*b)
+		}
+	}
+	return (sxy - sx*sy/n) / math.Sqrt((sxx-sx*sx/n)*(syy-sy*sy/n))
+}

@@ -1,0 +1,72 @@
+package model
+
+import (
+	"context"
+
+	"dossier/table"
+)
+
+// A Trial is a model, and rows that it was not trained on.
+type Trial struct {
+	Model    Model
+	Features *table.Table
+	Target   Target
+}
+
+// A Round holds each scored row once: the test rows, or all folds of one repeat.
+type Round []Trial
+
+// A Holdout is the evidence on which a model may be scored.
+type Holdout struct {
+	Rounds []Round
+	// Source says where the rows came from, as in "the 250 test rows".
+	Source string
+	// Caution says why the scores may still be too good, or is empty.
+	Caution string
+}
+
+// Predict returns the predictions for the rows of [Round.Target].
+func (r Round) Predict(ctx context.Context) (Predictions, error) {
+	pooled := make(Predictions, r[0].Target.Outputs())
+	for _, trial := range r {
+		p, err := trial.Model.Predict(ctx, trial.Features)
+		if err != nil {
+			return nil, err
+		}
+		for output := range pooled {
+			pooled[output] = append(pooled[output], p[output]...)
+		}
+	}
+	return pooled, nil
+}
+
+// Target returns the truth for the rows of all trials, one trial after another.
+func (r Round) Target() Target {
+	pooled := r[0].Target
+	pooled.Values, pooled.Weights = nil, nil
+	for _, trial := range r {
+		pooled.Values = append(pooled.Values, trial.Target.Values...)
+		pooled.Weights = append(pooled.Weights, trial.Target.Weights...)
+	}
+	return pooled
+}
+
+// A Tuning is the outcome of choosing a model's settings by cross-validation.
+type Tuning struct {
+	Metric string
+	// Scheme describes the folds, as in "5-fold cross-validation, stratified by class".
+	Scheme     string
+	Candidates []Candidate
+	// Chosen is the position of the winner in Candidates.
+	Chosen int
+	// Folds counts the folds of all repeats, and Undefined those in which the
+	// metric has no value, which are left out of every score.
+	Folds, Undefined int
+}
+
+// A Candidate is one combination of settings, with the mean and the standard
+// deviation of its scores over the folds.
+type Candidate struct {
+	Params    []Param
+	Score, SD float64
+}

@@ -1,0 +1,49 @@
+package model
+
+import "dossier/table"
+
+// A Task is the kind of thing that a model predicts.
+type Task string
+
+// The tasks.
+const (
+	Regression Task = "regression"
+	Binary     Task = "binary"
+	Multiclass Task = "multiclass"
+)
+
+// A Target is the truth for some rows.
+type Target struct {
+	Name string
+	Task Task
+	// Classes are a classifier's labels. A binary task's positive class is the second.
+	Classes []string
+	// Threshold is the probability at or above which a binary prediction is positive.
+	Threshold float64
+	// Values has each row's value, or the position of its label in Classes.
+	Values []float64
+	// Weights has each row's weight, or is nil.
+	Weights []float64
+}
+
+// Outputs returns the number of predictions that a model makes for one row.
+func (t Target) Outputs() int {
+	if t.Task == Multiclass {
+		return len(t.Classes)
+	}
+	return 1
+}
+
+// Class returns the label of an output of a multiclass model, and otherwise "".
+func (t Target) Class(output int) string {
+	if t.Task == Multiclass {
+		return t.Classes[output]
+	}
+	return ""
+}
+
+// Take returns the truth for the given rows.
+func (t Target) Take(rows []int) Target {
+	t.Values, t.Weights = table.Take(t.Values, rows), table.Take(t.Weights, rows)
+	return t
+}

@@ -1,0 +1,74 @@
+// Package table holds named columns of numbers or text. Data, features and
+// results are all tables. A table is never changed once built, so tables
+// share columns freely.
+package table
+
+import "slices"
+
+// A Table is a list of columns of equal length.
+type Table struct {
+	Columns []*Column
+}
+
+// New returns a table of the given columns.
+func New(columns ...*Column) *Table { return &Table{Columns: columns} }
+
+// Len returns the number of rows.
+func (t *Table) Len() int {
+	if len(t.Columns) == 0 {
+		return 0
+	}
+	return t.Columns[0].Len()
+}
+
+// Names returns the names of the columns, in order.
+func (t *Table) Names() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Column returns the named column, or nil.
+func (t *Table) Column(name string) *Column {
+	if i := t.index(name); i >= 0 {
+		return t.Columns[i]
+	}
+	return nil
+}
+
+// With returns a table in which c replaces the column of its name, or comes last.
+func (t *Table) With(c *Column) *Table {
+	columns := slices.Clone(t.Columns)
+	if i := t.index(c.Name); i >= 0 {
+		columns[i] = c
+		return New(columns...)
+	}
+	return New(append(columns, c)...)
+}
+
+// Take returns the given rows, in the given order.
+func (t *Table) Take(rows []int) *Table {
+	columns := make([]*Column, len(t.Columns))
+	for i, c := range t.Columns {
+		columns[i] = c.Take(rows)
+	}
+	return New(columns...)
+}
+
+func (t *Table) index(name string) int {
+	return slices.IndexFunc(t.Columns, func(c *Column) bool { return c.Name == name })
+}
+
+// Take returns values[rows[0]], values[rows[1]] and so on. Nil stays nil.
+func Take[T any](values []T, rows []int) []T {
+	if values == nil {
+		return nil
+	}
+	taken := make([]T, len(rows))
+	for i, row := range rows {
+		taken[i] = values[row]
+	}
+	return taken
+}
