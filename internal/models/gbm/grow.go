@@ -1,0 +1,227 @@
+package gbm
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"dossier/internal/models/trees"
+	"dossier/internal/num"
+	"dossier/internal/work"
+	"dossier/model"
+)
+
+// parallelRows is the number of rows from which a step repays waking other threads.
+const parallelRows = 8192
+
+// A grower grows the trees of one fit.
+type grower struct {
+	Settings
+	searcher
+	task   model.Task
+	rows   int
+	shards []*shard
+	// weightScale turns a weight into fixed point.
+	weightScale float64
+
+	// used has the number of bins in use in each tally of a histogram.
+	used []int
+	// partial has a histogram for each worker; free has cleared ones to reuse.
+	partial, free []histogram
+	leaves        []leaf
+	left          side
+}
+
+// A leaf is a node that may yet be split. Only then does it have a histogram.
+type leaf struct {
+	node      int
+	histogram histogram
+	best      split
+}
+
+func newGrower(t Trainer, rows []int, target model.Target, base []float64, seed num.Seed) *grower {
+	n := len(rows)
+	g := &grower{Settings: t.Settings, task: target.Task, rows: n, weightScale: 1}
+	g.searcher = searcher{features: t.Data.features, weighted: target.Weights != nil, minLeaf: int64(t.MinLeaf), countBits: uint(bits.Len(uint(n)))}
+	for _, f := range g.features {
+		g.used = append(g.used, f.count+1)
+	}
+	if g.weighted {
+		g.used = append(g.used, g.used...)
+		g.weightScale = scaleFor(num.Mean(target.Weights, nil)*float64(n), 61)
+	}
+	g.shards = make([]*shard, (n+shardRows-1)/shardRows)
+	g.partial = make([]histogram, work.Workers(len(g.shards)))
+	work.Share(len(g.shards), len(g.partial), func(_, i int) {
+		start, end := i*n/len(g.shards), (i+1)*n/len(g.shards)
+		part := model.Target{Values: target.Values[start:end]}
+		if g.weighted {
+			part.Weights = target.Weights[start:end]
+		}
+		bagSize := BagSize(end, t.Subsample) - BagSize(start, t.Subsample)
+		g.shards[i] = newShard(t.Data, rows[start:end], part, base, bagSize, seed.For("bag", i))
+		if g.weighted {
+			fixed := make([]int64, end-start)
+			for row, w := range part.Weights {
+				fixed[row] = max(1, int64(w*g.weightScale))
+			}
+			g.shards[i].addends = append(g.shards[i].addends, fixed)
+		}
+	})
+	return g
+}
+
+// BagSize returns how many of the rows each tree is fitted to.
+func BagSize(rows int, subsample float64) int {
+	return int(float64(float64(rows)*subsample) + 1e-9)
+}
+
+// scaleFor returns the power of two that brings a total to just under 2^width.
+func scaleFor(total float64, width int) float64 {
+	_, exponent := math.Frexp(total)
+	return math.Ldexp(1, min(width-exponent, 1000))
+}
+
+// each runs a job on every shard, in parallel if it touches enough rows.
+func (g *grower) each(rows int, job func(worker int, s *shard)) {
+	workers := len(g.partial)
+	if rows < parallelRows {
+		workers = 1
+	}
+	work.Share(len(g.shards), workers, func(worker, i int) { job(worker, g.shards[i]) })
+}
+
+func (g *grower) startRound() {
+	g.each(g.rows, func(_ int, s *shard) {
+		s.draw()
+		s.differentiate(g.task)
+	})
+}
+
+// grow fits one tree to an output's residuals, and adds it to the scores.
+func (g *grower) grow(output int) trees.Tree {
+	size := 0.0
+	for _, s := range g.shards {
+		size += s.sizes[output]
+	}
+	scale := scaleFor(size, 62-int(g.countBits))
+	root := g.gather(0, g.rows, func(s *shard) { s.plant(output, scale, g.countBits) })
+	total := g.total(root)
+	g.least = 1e-14 * (size * scale) * (size * scale) / float64(total.weight)
+	g.leaves = append(g.leaves[:0], g.consider(0, root, total))
+
+	nodes := make([]trees.Node, 1, 1+2*min(g.Splits, 64))
+	for remaining := g.Splits; remaining > 0; remaining-- {
+		i := g.bestLeaf()
+		if i < 0 {
+			break
+		}
+		parent := g.leaves[i]
+		n := g.settle(parent.histogram, parent.best, &g.left)
+		n.Left, n.Right = int32(len(nodes)), int32(len(nodes)+1)
+		n.Gain = parent.best.gain * g.weightScale / scale / scale
+		nodes[parent.node] = n
+		nodes = append(nodes, trees.Node{}, trees.Node{})
+		left, right := g.divide(parent, int(n.Left), remaining > 1)
+		g.leaves[i] = left
+		g.leaves = append(g.leaves, right)
+	}
+	g.finish(output, nodes)
+	return trees.Tree{Output: output, Nodes: nodes}
+}
+
+func (g *grower) bestLeaf() int {
+	best := -1
+	for i := range g.leaves {
+		if l := &g.leaves[i]; l.histogram != nil && (best < 0 || l.best.gain > g.leaves[best].best.gain) {
+			best = i
+		}
+	}
+	return best
+}
+
+// divide splits a leaf into nodes first and first+1. Only the smaller child's
+// rows are read: the other's histogram is the parent's less that one.
+func (g *grower) divide(parent leaf, first int, more bool) (left, right leaf) {
+	rows := int(float64(g.count(parent.best.total)) / g.Subsample)
+	move := func(s *shard) { s.divide(parent.node, parent.best.feature, &g.left) }
+	totals := [2]sums{parent.best.left, parent.best.total.minus(parent.best.left)}
+	small := num.Bit(g.count(totals[1]) < g.count(totals[0]))
+	if !more || g.count(totals[1-small]) < 2*g.minLeaf {
+		g.each(rows, func(_ int, s *shard) { move(s) })
+		g.release(parent.histogram)
+		return leaf{node: first}, leaf{node: first + 1}
+	}
+	var histograms [2]histogram
+	histograms[small], histograms[1-small] = g.gather(first+small, rows, move), parent.histogram
+	parent.histogram.add(histograms[small], -1, g.used)
+	return g.consider(first, histograms[0], totals[0]), g.consider(first+1, histograms[1], totals[1])
+}
+
+// gather prepares each shard, and then returns a node's histogram over all of them.
+func (g *grower) gather(node, rows int, prepare func(*shard)) histogram {
+	for worker, h := range g.partial {
+		if h == nil {
+			g.partial[worker] = g.acquire()
+		}
+	}
+	g.each(rows, func(worker int, s *shard) {
+		prepare(s)
+		s.accumulate(node, g.partial[worker])
+	})
+	whole := g.partial[0]
+	g.partial[0] = nil
+	if rows >= parallelRows {
+		for _, h := range g.partial[1:] {
+			whole.add(h, 1, g.used)
+			h.clear(g.used)
+		}
+	}
+	return whole
+}
+
+func (g *grower) consider(node int, h histogram, total sums) leaf {
+	if g.count(total) >= 2*g.minLeaf {
+		if best := g.best(h, total); best.bins > 0 {
+			return leaf{node, h, best}
+		}
+	}
+	g.release(h)
+	return leaf{node: node}
+}
+
+// finish gives each leaf its value, and adds it to the scores.
+func (g *grower) finish(output int, nodes []trees.Node) {
+	g.each(g.rows, func(_ int, s *shard) { s.measure(output, g.leaves) })
+	for i, l := range g.leaves {
+		var sum slope
+		for _, s := range g.shards {
+			sum.residual += s.slopes[i].residual
+			sum.curvature += s.slopes[i].curvature
+		}
+		nodes[l.node].Value = g.LearningRate * sum.step(g.task, len(g.shards[0].scores))
+		g.release(l.histogram)
+	}
+	g.each(g.rows, func(_ int, s *shard) {
+		for i := range g.leaves {
+			node := g.leaves[i].node
+			s.raise(output, node, nodes[node].Value)
+		}
+	})
+}
+
+func (g *grower) acquire() histogram {
+	if len(g.free) == 0 {
+		return make(histogram, len(g.used))
+	}
+	h := g.free[len(g.free)-1]
+	g.free = slices.Delete(g.free, len(g.free)-1, len(g.free))
+	return h
+}
+
+func (g *grower) release(h histogram) {
+	if h != nil {
+		h.clear(g.used)
+		g.free = append(g.free, h)
+	}
+}

@@ -1,0 +1,97 @@
+package gbm
+
+import (
+	"math"
+
+	"dossier/internal/models/trees"
+	"dossier/internal/num"
+	"dossier/model"
+)
+
+// maxStep bounds a classifier's Newton step, in log-odds. Where a class is
+// rare the curvature is tiny, and an unbounded step overshoots wildly.
+const maxStep = 8
+
+func linkFor(task model.Task) trees.Link {
+	switch task {
+	case model.Binary:
+		return trees.Sigmoid
+	case model.Multiclass:
+		return trees.Softmax
+	default:
+		return trees.Identity
+	}
+}
+
+// baseScores returns the best constant: the mean, the log-odds or the log shares.
+func baseScores(t model.Target) []float64 {
+	if t.Task == model.Regression {
+		return []float64{num.Mean(t.Values, t.Weights)}
+	}
+	weights, total := make([]float64, len(t.Classes)), 0.0
+	for row, class := range t.Values {
+		weights[int(class)] += num.Weight(t.Weights, row)
+		total += num.Weight(t.Weights, row)
+	}
+	scores := make([]float64, len(weights))
+	for class, weight := range weights {
+		share := weight / total
+		if share == 0 { // a fold may lack a rare class: give it half a row
+			share = 0.5 / float64(len(t.Values))
+		}
+		// The last bits of a logarithm depend on the CPU.
+		scores[class] = math.Round(math.Log(share)*0x1p32) / 0x1p32
+	}
+	if t.Task == model.Binary {
+		return []float64{scores[1] - scores[0]}
+	}
+	return scores
+}
+
+// differentiate sets, for each row in the bag, its weighted residual y − p and
+// its weighted curvature: 1 for squared error, and p(1 − p) for log loss.
+func (s *shard) differentiate(task model.Task) {
+	binary, multiclass := task == model.Binary, task == model.Multiclass
+	if multiclass {
+		for _, row := range s.drawn.bag {
+			num.Softmax(s.residuals, s.scores, int(row))
+		}
+	}
+	truth, weights := s.truth, s.weights
+	for output, scores := range s.scores {
+		residuals, curvatures, size := s.residuals[output], s.curvatures[output], 0.0
+		for _, row := range s.drawn.bag {
+			y, p, curvature := truth[row], scores[row], 1.0
+			switch {
+			case binary:
+				p = num.Sigmoid(p)
+				curvature = p * (1 - p)
+			case multiclass:
+				y, p = float64(num.Bit(int(y) == output)), residuals[row]
+				curvature = p * (1 - p)
+			}
+			residual := float64(weights[row] * (y - p))
+			residuals[row], curvatures[row] = residual, weights[row]*curvature
+			size += math.Abs(residual)
+		}
+		s.sizes[output] = size
+	}
+}
+
+// A slope is the summed residual and curvature of a leaf's rows.
+type slope struct{ residual, curvature float64 }
+
+// step returns the Newton step. Friedman scales it by (K − 1)/K for K classes.
+func (s slope) step(task model.Task, outputs int) float64 {
+	if s.residual == 0 {
+		return 0
+	}
+	step := s.residual / s.curvature
+	if task == model.Regression {
+		return step
+	}
+	if task == model.Multiclass {
+		step *= float64(outputs-1) / float64(outputs)
+	}
+	return min(max(step, -maxStep), maxStep)
+}

@@ -1,0 +1,139 @@
+package gbm
+
+import (
+	"slices"
+
+	"dossier/internal/num"
+	"dossier/model"
+)
+
+// shardRows is small enough that a shard's rows stay in the cache and fit a uint16.
+const shardRows = 16384
+
+// A shard owns a run of training rows, and does all the work that touches
+// single rows. The shards depend on the data alone, never on the thread count.
+type shard struct {
+	// The same bins twice: histograms read whole rows, and splits one column.
+	byRow    []uint8
+	byColumn [][]uint8
+
+	truth, weights []float64
+	// These three are indexed by output and row.
+	scores, residuals, curvatures [][]float64
+	// sizes has each output's Σ|residual| over the bag.
+	sizes []float64
+	// addends has what each row adds to a histogram of each kind.
+	addends [][]int64
+
+	stream  *num.Stream
+	bagSize int
+	// drawn is this round's subsample, and members each node's part of it.
+	drawn   members
+	members []members
+	slopes  []slope
+
+	dealt, undealt, working, spare []uint16
+}
+
+// members are a node's rows: those that the tree is fitted to, and the rest.
+type members struct{ bag, rest []uint16 }
+
+func newShard(data *Data, rows []int, target model.Target, base []float64, bagSize int, seed num.Seed) *shard {
+	n, width := len(rows), len(data.features)
+	lists := num.Matrix[uint16](4, n)
+	s := &shard{
+		byRow: make([]uint8, n*width), byColumn: num.Matrix[uint8](width, n),
+		truth: target.Values, weights: target.Weights,
+		residuals: num.Matrix[float64](len(base), n), curvatures: num.Matrix[float64](len(base), n),
+		sizes: make([]float64, len(base)), addends: num.Matrix[int64](1, n),
+		stream: seed.Stream(), bagSize: bagSize,
+		dealt: lists[0], undealt: lists[1], working: lists[2], spare: lists[3],
+	}
+	for j, f := range data.features {
+		column := s.byColumn[j]
+		for i, row := range rows {
+			column[i], s.byRow[i*width+j] = f.bins[row], f.bins[row]
+		}
+	}
+	if s.weights == nil {
+		s.weights = slices.Repeat([]float64{1}, n)
+	}
+	for _, score := range base {
+		s.scores = append(s.scores, slices.Repeat([]float64{score}, n))
+	}
+	return s
+}
+
+// draw picks the round's bag. A bag of all rows is drawn only once.
+func (s *shard) draw() {
+	if len(s.drawn.bag) < len(s.truth) {
+		num.Deal(s.stream, s.bagSize, s.dealt, s.undealt)
+		s.drawn = members{s.dealt[:s.bagSize], s.undealt[:len(s.truth)-s.bagSize]}
+	}
+}
+
+// plant starts a tree: all rows go to the root, and residuals into fixed point.
+func (s *shard) plant(output int, scale float64, countBits uint) {
+	n := copy(s.working, s.drawn.bag)
+	copy(s.working[n:], s.drawn.rest)
+	s.members = append(s.members[:0], members{s.working[:n], s.working[n:]})
+	residuals, addends := s.residuals[output], s.addends[0]
+	for _, row := range s.drawn.bag {
+		addends[row] = int64(residuals[row]*scale)<<(countBits&63) + 1
+	}
+}
+
+// divide sends a node's rows to two new nodes.
+func (s *shard) divide(node int, feature int, left *side) {
+	m, column := s.members[node], s.byColumn[feature]
+	bag, rest := partition(m.bag, s.spare, column, left), partition(m.rest, s.spare, column, left)
+	s.members = append(s.members, members{m.bag[:bag], m.rest[:rest]}, members{m.bag[bag:], m.rest[rest:]})
+}
+
+// A side is 1 for each bin that goes left.
+type side [MaxBins + 1]uint8
+
+// partition moves the rows that go left to the front, and counts them. It keeps
+// both parts in ascending order, which the memory prefetcher likes.
+func partition(rows, spare []uint16, column []uint8, left *side) int {
+	count := 0
+	for i, row := range rows {
+		rows[count], spare[i-count] = row, row
+		count += int(left[column[row]])
+	}
+	copy(rows[count:], spare)
+	return count
+}
+
+// accumulate adds a node's bag to a histogram.
+func (s *shard) accumulate(node int, h histogram) {
+	width := len(s.byColumn)
+	for kind, addends := range s.addends {
+		accumulate(h[kind*width:][:width], s.members[node].bag, s.byRow, addends)
+	}
+}
+
+// measure sums each leaf's residuals and curvatures.
+func (s *shard) measure(output int, leaves []leaf) {
+	residuals, curvatures := s.residuals[output], s.curvatures[output]
+	s.slopes = s.slopes[:0]
+	for i := range leaves {
+		var sum slope
+		for _, row := range s.members[leaves[i].node].bag {
+			sum.residual += residuals[row]
+			sum.curvature += curvatures[row]
+		}
+		s.slopes = append(s.slopes, sum)
+	}
+}
+
+// raise adds a leaf's value to the scores of its rows.
+func (s *shard) raise(output, node int, value float64) {
+	scores, m := s.scores[output], s.members[node]
+	for _, row := range m.bag {
+		scores[row] += value
+	}
+	for _, row := range m.rest {
+		scores[row] += value
+	}
+}

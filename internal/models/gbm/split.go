@@ -1,0 +1,169 @@
+package gbm
+
+import (
+	"cmp"
+	"slices"
+
+	"dossier/internal/models/trees"
+)
+
+// sums are the packed entry and the weight of some rows.
+type sums struct{ packed, weight int64 }
+
+func (s sums) plus(t sums) sums  { return sums{s.packed + t.packed, s.weight + t.weight} }
+func (s sums) minus(t sums) sums { return sums{s.packed - t.packed, s.weight - t.weight} }
+
+// A split sends a feature's first bins left: in numeric order, or for a
+// categorical in order of mean residual.
+type split struct {
+	gain        float64
+	feature     int
+	bins        int
+	missingLeft bool
+	// left and total are the rows that go left, and all the node's rows.
+	left, total sums
+}
+
+// A searcher finds a node's best split in its histogram.
+type searcher struct {
+	features  []binned
+	weighted  bool
+	countBits uint
+	minLeaf   int64
+	// least is the gain that rounding errors alone cannot reach.
+	least float64
+
+	order           []int
+	packed, weights tally
+	means           [MaxBins + 1]float64
+}
+
+func (s *searcher) count(x sums) int64 { return x.packed & (1<<s.countBits - 1) }
+
+// tallies returns a feature's packed entries and its weights, which are valid under the mask.
+func (s *searcher) tallies(h histogram, j int) (packed, weights *tally, mask int64) {
+	if s.weighted {
+		return &h[j], &h[len(s.features)+j], -1
+	}
+	return &h[j], &h[j], 1<<s.countBits - 1
+}
+
+// total sums a histogram's rows.
+func (s *searcher) total(h histogram) (total sums) {
+	packed, weights, mask := s.tallies(h, 0)
+	for b := range s.features[0].count + 1 {
+		total = total.plus(sums{packed[b], weights[b] & mask})
+	}
+	return total
+}
+
+// best returns the split with the largest gain, or one with no bins. Ties go to the first feature.
+func (s *searcher) best(h histogram, total sums) split {
+	best := split{gain: s.least, total: total}
+	for j := range s.features {
+		f := &s.features[j]
+		packed, weights, mask := s.tallies(h, j)
+		if f.Categorical {
+			order := s.rank(h, j)
+			for i, b := range order {
+				s.packed[i], s.weights[i] = packed[b], weights[b]
+			}
+			s.scan(&best, j, s.packed[:len(order)], &s.weights, mask, sums{})
+			continue
+		}
+		s.scan(&best, j, packed[:f.count], weights, mask, sums{})
+		if missing := (sums{packed[f.count], weights[f.count] & mask}); missing.packed != 0 {
+			s.scan(&best, j, packed[:f.count], weights, mask, missing)
+		}
+	}
+	return best
+}
+
+// scan tries each number of leading bins as the left side, on top of the given rows.
+//
+// With residual sums R and weights W, the fall in squared error is
+// W_left·W_right/W · (mean_left − mean_right)² = (R_left·W − R·W_left)² / (W_left·W_right·W).
+func (s *searcher) scan(best *split, feature int, packed []int64, weights *tally, mask int64, left sums) {
+	shift := s.countBits & 63
+	countMask, fewest, most := int64(1)<<shift-1, s.minLeaf, s.count(best.total)-s.minLeaf
+	residual, weight := float64(best.total.packed>>shift), float64(best.total.weight)
+	missingLeft, bar := left.packed != 0, best.gain*weight
+	for b, entry := range packed {
+		left = left.plus(sums{entry, weights[uint8(b)] & mask})
+		count := left.packed & countMask
+		if count < fewest {
+			continue
+		}
+		if count > most {
+			return
+		}
+		leftWeight := float64(left.weight)
+		contrast := float64(float64(left.packed>>shift)*weight) - float64(residual*leftWeight)
+		if spread := leftWeight * float64(best.total.weight-left.weight); contrast*contrast > bar*spread {
+			if gain := contrast * contrast / (spread * weight); gain > best.gain {
+				*best = split{gain, feature, b + 1, missingLeft, left, best.total}
+				bar = gain * weight
+			}
+		}
+	}
+}
+
+// rank orders a categorical's occupied bins, gaps included, by mean residual.
+// The best split of the levels into two sets is a cut in that order (Fisher, 1958).
+func (s *searcher) rank(h histogram, j int) []int {
+	packed, weights, mask := s.tallies(h, j)
+	s.order = s.order[:0]
+	for b := range s.features[j].count + 1 {
+		if packed[b] != 0 {
+			s.order = append(s.order, b)
+			s.means[b] = float64(packed[b]>>s.countBits) / float64(weights[b]&mask)
+		}
+	}
+	slices.SortFunc(s.order, func(a, b int) int { return cmp.Or(cmp.Compare(s.means[a], s.means[b]), a-b) })
+	return s.order
+}
+
+// settle turns a split into a node, and marks the bins that go left. Values
+// that the node never saw, gaps or levels, go to its heavier side.
+func (s *searcher) settle(h histogram, chosen split, left *side) trees.Node {
+	f, packed := &s.features[chosen.feature], &h[chosen.feature]
+	n := trees.Node{Feature: int32(chosen.feature), MissingLeft: chosen.missingLeft}
+	var heavier uint8
+	if chosen.left.weight > chosen.total.weight-chosen.left.weight {
+		heavier = 1
+	}
+	clear(left[:f.count+1])
+	if f.Categorical {
+		for b := range f.count + 1 {
+			if packed[b] == 0 {
+				left[b] = heavier
+			}
+		}
+		for _, b := range s.rank(h, chosen.feature)[:chosen.bins] {
+			left[b] = 1
+		}
+		n.LeftLevels, n.MissingLeft = slices.Clone(left[:f.count]), left[f.count] == 1
+		return n
+	}
+	// Cut in the middle of any empty bins. If only gaps go right, every number goes left.
+	last, next := chosen.bins-1, chosen.bins
+	for next < f.count && packed[next] == 0 {
+		next++
+	}
+	if next < f.count {
+		last = (last + next - 1) / 2
+	} else {
+		last = f.count - 1
+	}
+	for b := range last + 1 {
+		left[b] = 1
+	}
+	if packed[f.count] == 0 {
+		n.MissingLeft = heavier == 1
+	}
+	if n.MissingLeft {
+		left[f.count] = 1
+	}
+	n.Threshold = f.edges[last]
+	return n
+}

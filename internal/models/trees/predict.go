@@ -1,0 +1,169 @@
+package trees
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"dossier/internal/num"
+	"dossier/internal/work"
+	"dossier/model"
+	"dossier/table"
+)
+
+// Predict returns each row's response.
+func (e *Ensemble) Predict(ctx context.Context, features *table.Table) (model.Predictions, error) {
+	columns, err := e.match(features)
+	if err != nil {
+		return nil, err
+	}
+	raw := e.start(features.Len())
+	return raw, e.advance(ctx, e.Trees, columns, raw, raw)
+}
+
+// Stages visits the predictions after each of the ascending numbers of rounds.
+func (e *Ensemble) Stages(ctx context.Context, features *table.Table, rounds []int, visit func(int, model.Predictions)) error {
+	columns, err := e.match(features)
+	if err != nil {
+		return err
+	}
+	raw, responses := e.start(features.Len()), e.start(features.Len())
+	done := 0
+	for stage, round := range rounds {
+		upTo := round * len(e.Base)
+		if err := e.advance(ctx, e.Trees[done:upTo], columns, raw, responses); err != nil {
+			return err
+		}
+		done = upTo
+		visit(stage, responses)
+	}
+	return nil
+}
+
+// start returns the raw scores before any tree.
+func (e *Ensemble) start(rows int) [][]float64 {
+	raw := make([][]float64, len(e.Base))
+	for output, base := range e.Base {
+		raw[output] = slices.Repeat([]float64{base}, rows)
+	}
+	return raw
+}
+
+// advance adds trees to the raw scores, and writes their responses.
+func (e *Ensemble) advance(ctx context.Context, trees []Tree, columns, raw, responses [][]float64) error {
+	blocks := work.Blocks{Rows: len(raw[0]), Size: blockRows}
+	return work.Each(ctx, blocks.Len(), func(i int) error {
+		start, end := blocks.Bounds(i)
+		scores, out := window(raw, start, end), window(responses, start, end)
+		newBlock(columns, start, end).addTrees(trees, scores)
+		for output := range out {
+			copy(out[output], scores[output])
+		}
+		e.Link.apply(out)
+		return nil
+	})
+}
+
+// match returns the table's columns in the ensemble's order and coding.
+func (e *Ensemble) match(features *table.Table) ([][]float64, error) {
+	columns := make([][]float64, len(e.Features))
+	for j, f := range e.Features {
+		var c *table.Column
+		if j < len(features.Columns) && features.Columns[j].Name == f.Name {
+			c = features.Columns[j]
+		} else if c = features.Column(f.Name); c == nil {
+			return nil, fmt.Errorf("the data has no column %q, which the model needs", f.Name)
+		}
+		var err error
+		if columns[j], err = f.encode(c); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func (f Feature) encode(c *table.Column) ([]float64, error) {
+	switch {
+	case f.Categorical && c.Kind == table.Text:
+		return c.Recode(f.Levels).Numbers, nil
+	case f.Categorical:
+		return c.Categorical().Recode(f.Levels).Numbers, nil
+	case c.Kind == table.Text:
+		return nil, fmt.Errorf("column %q holds text, but the model takes numbers there", f.Name)
+	}
+	return c.Numbers, nil
+}
+
+func window(columns [][]float64, start, end int) [][]float64 {
+	parts := make([][]float64, len(columns))
+	for j, c := range columns {
+		parts[j] = c[start:end]
+	}
+	return parts
+}
+
+// blockRows keeps a block's columns in the cache while every tree reads them.
+const blockRows = 2048
+
+// A block sends its rows down a tree together, as a list that each split
+// partitions. No branch then depends on the data, so none is mispredicted.
+type block struct {
+	columns [][]float64
+	rows    []uint16
+}
+
+func newBlock(columns [][]float64, start, end int) *block {
+	b := &block{columns: window(columns, start, end), rows: make([]uint16, end-start)}
+	for i := range b.rows {
+		b.rows[i] = uint16(i)
+	}
+	return b
+}
+
+func (b *block) addTrees(trees []Tree, raw [][]float64) {
+	for _, tree := range trees {
+		b.add(tree.Nodes, 0, b.rows, raw[tree.Output], 1)
+	}
+}
+
+// add adds sign × each row's leaf below a node to its score.
+func (b *block) add(nodes []Node, at int32, rows []uint16, scores []float64, sign float64) {
+	for len(rows) > 0 {
+		n := &nodes[at]
+		if n.IsLeaf() {
+			addTo(scores, rows, sign*n.Value)
+			return
+		}
+		left := n.partition(b.columns[n.Feature], rows)
+		b.add(nodes, n.Left, rows[:left], scores, sign)
+		at, rows = n.Right, rows[left:]
+	}
+}
+
+func addTo(scores []float64, rows []uint16, value float64) {
+	for _, row := range rows {
+		scores[row] += value
+	}
+}
+
+// partition moves the rows that go left to the front, and counts them.
+func (n *Node) partition(column []float64, rows []uint16) (left int) {
+	switch threshold := n.Threshold; {
+	case n.LeftLevels != nil:
+		for i, row := range rows {
+			rows[i], rows[left] = rows[left], row
+			left += num.Bit(n.goesLeft(column[row]))
+		}
+	case n.MissingLeft: // every comparison with NaN is false
+		for i, row := range rows {
+			rows[i], rows[left] = rows[left], row
+			left += 1 - num.Bit(column[row] > threshold)
+		}
+	default:
+		for i, row := range rows {
+			rows[i], rows[left] = rows[left], row
+			left += num.Bit(column[row] <= threshold)
+		}
+	}
+	return left
+}

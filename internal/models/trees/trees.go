@@ -1,0 +1,112 @@
+// Package trees is the one representation of a tree ensemble, and the kernels
+// that predict and explain with it.
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"dossier/internal/num"
+	"dossier/model"
+)
+
+// An Ensemble predicts Link(Base + the sum of its trees' leaves).
+type Ensemble struct {
+	Features []Feature
+	// Base has one raw score per output.
+	Base []float64
+	Link Link
+	// Trees come round by round, and a round has one for each output.
+	Trees []Tree
+}
+
+// A Feature is a column that the trees may test.
+type Feature struct {
+	Name        string
+	Categorical bool
+	// Levels are a categorical's known values. Any other counts as missing.
+	Levels []string
+}
+
+// A Tree adds to one output. Its first node is the root, and children come after their parents.
+type Tree struct {
+	Output int
+	Nodes  []Node
+}
+
+// A Node is a split, or a leaf if it has no children.
+type Node struct {
+	Left, Right int32
+	Feature     int32
+	MissingLeft bool
+	// Threshold is the largest number that goes left.
+	Threshold float64
+	// LeftLevels is nil for a numeric split. Otherwise it is 1 for each level that goes left.
+	LeftLevels []uint8
+	// Value is a leaf's raw score.
+	Value float64
+	// Gain is the fall in squared error that the split brought in training.
+	Gain float64
+}
+
+// IsLeaf reports whether the node has no children.
+func (n *Node) IsLeaf() bool { return n.Left == 0 }
+
+func (n *Node) goesLeft(x float64) bool {
+	switch {
+	case math.IsNaN(x):
+		return n.MissingLeft
+	case n.LeftLevels != nil:
+		return n.LeftLevels[int(x)] == 1
+	}
+	return x <= n.Threshold
+}
+
+// A Link turns raw scores into responses.
+type Link uint8
+
+// The links.
+const (
+	Identity Link = iota
+	Sigmoid
+	Softmax
+)
+
+// apply turns raw[output][row] into responses, in place.
+func (l Link) apply(raw [][]float64) {
+	switch l {
+	case Sigmoid:
+		for row, score := range raw[0] {
+			raw[0][row] = num.Sigmoid(score)
+		}
+	case Softmax:
+		for row := range raw[0] {
+			num.Softmax(raw, raw, row)
+		}
+	case Identity:
+	}
+}
+
+// First returns the ensemble of the first rounds.
+func (e *Ensemble) First(rounds int) model.Model {
+	first := *e
+	first.Trees = e.Trees[:rounds*len(e.Base)]
+	return &first
+}
+
+// Influence returns the summed gain of the splits on a feature.
+func (e *Ensemble) Influence(feature string) float64 {
+	j, gain := e.index(feature), 0.0
+	for _, tree := range e.Trees {
+		for i := range tree.Nodes {
+			if n := &tree.Nodes[i]; !n.IsLeaf() && int(n.Feature) == j {
+				gain += n.Gain
+			}
+		}
+	}
+	return gain
+}
+
+func (e *Ensemble) index(feature string) int {
+	return slices.IndexFunc(e.Features, func(f Feature) bool { return f.Name == feature })
+}
