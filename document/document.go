@@ -1,0 +1,133 @@
+// Package document is a finished report as plain values. Every output format
+// is written from it, and report.json is its encoding.
+package document
+
+import "dossier/table"
+
+// Format is the version of report.json's layout.
+const Format = 1
+
+// A Document is a finished report.
+type Document struct {
+	Format int `json:"format"`
+	// Generator names the program and its version.
+	Generator string `json:"generator"`
+	Title     string `json:"title"`
+	Data      Data   `json:"data"`
+	// Model is nil in a report on data alone.
+	Model      *Model     `json:"model"`
+	Cells      []Cell     `json:"cells"`
+	Checks     []Check    `json:"checks"`
+	Provenance Provenance `json:"provenance"`
+}
+
+// Data accounts for every row and column. Read, less all Removed, is Rows.
+type Data struct {
+	Read    int       `json:"read"`
+	Removed []Removal `json:"removed"`
+	Rows    int       `json:"rows"`
+	// TestRows are among Rows, and TestRule says how they were picked.
+	TestRows int    `json:"test_rows"`
+	TestRule string `json:"test_rule,omitempty"`
+	// Unused are among Rows, but neither train nor test the model.
+	Unused   []Removal `json:"unused,omitempty"`
+	Target   string    `json:"target,omitempty"`
+	Features []string  `json:"features"`
+	Columns  []Column  `json:"columns"`
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// A Removal is some rows that were left out, and why.
+type Removal struct {
+	Rows   int    `json:"rows"`
+	Reason string `json:"reason"`
+}
+
+// A Role is what a report does with a column.
+type Role string
+
+// The roles.
+const (
+	AsTarget  Role = "target"
+	AsFeature Role = "feature"
+	LeftOut   Role = "left out"
+)
+
+// A Column describes one of the data's columns, over the rows in use.
+type Column struct {
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
+	// Type is "number" or "category". Levels counts a category's values.
+	Type    string `json:"type"`
+	Levels  int    `json:"levels,omitempty"`
+	Missing int    `json:"missing"`
+	Role    Role   `json:"role"`
+	// Reason says why a column is left out.
+	Reason string `json:"reason,omitempty"`
+	// Derived is the SQL that computed the column, if any.
+	Derived string `json:"derived,omitempty"`
+}
+
+// Model describes the report's model.
+type Model struct {
+	Kind string `json:"kind"`
+	Task string `json:"task"`
+	// Params has the chosen settings under the spec's names.
+	Params    map[string]float64 `json:"params"`
+	Classes   []string           `json:"classes,omitempty"`
+	Positive  string             `json:"positive,omitempty"`
+	Threshold float64            `json:"threshold,omitempty"`
+	// Summary names the model in a few words, as in "77 boosted trees".
+	Summary  string    `json:"summary"`
+	Findings []Finding `json:"findings"`
+}
+
+// A Cell is the result of one entry in the spec's analyses.
+type Cell struct {
+	ID    string `json:"id"`
+	Kind  string `json:"kind"`
+	Title string `json:"title,omitempty"`
+	// Markdown is a text cell's body, with its inline values filled in.
+	Markdown string                  `json:"markdown,omitempty"`
+	Tables   map[string]*table.Table `json:"tables"`
+	Figures  []Figure                `json:"figures"`
+	Listings []Listing               `json:"listings,omitempty"`
+	Findings []Finding               `json:"findings"`
+}
+
+// A Finding is a sentence or two of plain text.
+type Finding struct {
+	Text string `json:"text"`
+	// Caution marks a reason not to take the numbers at face value.
+	Caution bool `json:"caution,omitempty"`
+}
+
+// A Check is the outcome of one of the spec's checks.
+type Check struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+}
+
+// Provenance is what it takes to build the report again. It holds no clock time and no machine's path.
+type Provenance struct {
+	Spec File `json:"spec"`
+	// Source is the spec's text.
+	Source string  `json:"source"`
+	Seed   int     `json:"seed"`
+	Params []Param `json:"params"`
+	Inputs []File  `json:"inputs"`
+}
+
+// A Param is one of the spec's params, with the value that this build used.
+type Param struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// A File is an input. Its path is relative to the spec.
+type File struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+	// ReadAs says how a data file was understood.
+	ReadAs string `json:"read_as,omitempty"`
+}

@@ -1,0 +1,160 @@
+// Package dataset turns a spec's data section into features, a target and a
+// split, and accounts for every row and column on the way.
+package dataset
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"dossier/document"
+	"dossier/internal/files"
+	"dossier/internal/fit"
+	"dossier/internal/num"
+	"dossier/internal/source"
+	"dossier/internal/spec"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// Spec is the data section.
+type Spec struct {
+	Path        string            `spec:"path,required" foreign:"file filename" help:"a CSV or Parquet file, relative to the spec"`
+	Derive      map[string]string `spec:"derive" foreign:"mutate assign" help:"columns to add or replace, each a SQL expression, in order"`
+	Where       string            `spec:"where" foreign:"filter subset" help:"a SQL condition that rows must meet"`
+	Target      string            `spec:"target" foreign:"label y response outcome" help:"the column to predict"`
+	Task        string            `spec:"task" enum:"regression classification binary multiclass" help:"regression or classification; by default, classification for text or two values"`
+	Positive    string            `spec:"positive" foreign:"pos_label" help:"the positive class; by default 1, true or yes, and else the rarer"`
+	Features    []string          `spec:"features" foreign:"predictors columns" help:"the features; by default every column that suits"`
+	Drop        []string          `spec:"drop" foreign:"exclude ignore" help:"columns that are not features"`
+	Categorical []string          `spec:"categorical" foreign:"categorical_feature cat_features factors" help:"columns to treat as categories, though they hold numbers"`
+	Weight      string            `spec:"weight" foreign:"sample_weight" help:"the column of row weights"`
+	Group       string            `spec:"group" help:"a column whose equal values stay in one fold"`
+	Time        string            `spec:"time" help:"a column of numbers or ISO dates by which to split and fold"`
+	Test        Test              `spec:"test" foreign:"test_size holdout split" help:"rows kept from training: a fraction, a path, {where: SQL} or none"`
+	Missing     string            `spec:"missing" default:"keep" enum:"keep drop" foreign:"na.action dropna" help:"keep or drop the rows with a gap in a feature"`
+	Labels      map[string]string `spec:"labels" help:"the reader's names for columns"`
+	CSV         source.CSV        `spec:"csv"`
+}
+
+// Test says which rows are held out. At most one field is set.
+type Test struct {
+	Fraction float64 `spec:",bare" range:"(0, 1)"`
+	Keyword  string  `spec:",bare" enum:"all none"`
+	Path     string  `spec:",bare"`
+	Where    string  `spec:"where,required" help:"a SQL condition that test rows meet"`
+}
+
+// A Dataset is the rows in use.
+type Dataset struct {
+	Features *table.Table
+	fit.Design
+	// Fold has the training rows, and the test rows if there are any.
+	fit.Fold
+	// Positions has each row's place among its file's data rows, from 1.
+	Positions []int
+	// LeftOut says why each other column is not a feature.
+	LeftOut map[string]string
+	// Sources lists, for a derived column, all the columns that went into it.
+	Sources map[string][]string
+	Account document.Data
+	Inputs  []document.File
+	// Sound is false if a fault in the spec leaves only the names in Features to be relied on.
+	Sound bool
+}
+
+// A loader holds a dataset in the making.
+type loader struct {
+	Dataset
+	spec Spec
+	// node is the data section, where faults are recorded.
+	node *spec.Node
+	file *spec.File
+
+	// table has every column, over the rows still in use.
+	table *table.Table
+	// isTest marks the rows from a test file or condition.
+	isTest []bool
+	// doubts says why a column cannot be used.
+	doubts map[string]string
+	// read lists the columns that SQL reads as the file had them.
+	read []string
+}
+
+// Load reads and prepares the data. It records faults in the spec's file,
+// going on as far as it can so that they all come at once, and returns nil if
+// not even the columns are known.
+func Load(ctx context.Context, s Spec, file *spec.File, scope *files.Scope, seed num.Seed) (*Dataset, error) {
+	l := &loader{spec: s, node: file.Root.Get("data"), file: file, doubts: map[string]string{}}
+	l.Sound, l.LeftOut, l.Sources, l.Account.Removed = true, map[string]string{}, map[string][]string{}, []document.Removal{}
+	if l.readFiles(ctx, scope); l.table == nil {
+		return nil, ctx.Err()
+	}
+	l.derive(ctx)
+	l.checkNames()
+	features := l.chooseFeatures()
+	l.filter(ctx)
+	l.checkDoubts(features)
+	l.dropGaps(features)
+	l.takeFeatures(features)
+	if l.table.Len() > 0 {
+		l.takeTarget()
+		l.takeDesign()
+	}
+	if l.Sound {
+		l.split(seed)
+		l.describe()
+	}
+	return &l.Dataset, ctx.Err()
+}
+
+func (l *loader) fault(at *spec.Node, format string, args ...any) {
+	at.Errorf(format, args...)
+	l.Sound = false
+}
+
+// checkNames reports unknown columns, and forgets them so that loading can go on.
+func (l *loader) checkNames() {
+	unknown := func(name string, at *spec.Node) bool {
+		if l.table.Column(name) != nil {
+			return false
+		}
+		l.fault(at, "%s", words.Unknown("column", name, l.table.Names()))
+		return true
+	}
+	for key, name := range map[string]*string{"target": &l.spec.Target, "weight": &l.spec.Weight, "group": &l.spec.Group, "time": &l.spec.Time} {
+		if *name != "" && unknown(*name, l.node.At(key)) {
+			*name = ""
+		}
+	}
+	for key, names := range map[string]*[]string{"features": &l.spec.Features, "drop": &l.spec.Drop, "categorical": &l.spec.Categorical} {
+		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool { return unknown(name, l.node.At(key, name)) })
+	}
+	for name := range maps.Keys(l.spec.Labels) {
+		unknown(name, l.node.At("labels", name).Name())
+	}
+}
+
+// describe completes the account of the columns.
+func (l *loader) describe() {
+	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
+	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
+	for _, c := range l.table.Columns {
+		column := document.Column{
+			Name: c.Name, Label: l.spec.Labels[c.Name], Type: "number", Missing: c.Gaps(),
+			Role: document.LeftOut, Reason: l.LeftOut[c.Name], Derived: l.spec.Derive[c.Name],
+		}
+		switch feature := l.Features.Column(c.Name); {
+		case c.Name == l.spec.Target:
+			column.Role, column.Reason, column.Levels = document.AsTarget, "", len(l.Target.Classes)
+		case feature != nil:
+			column.Role, column.Levels = document.AsFeature, len(feature.Levels)
+		case c.Kind != table.Number:
+			column.Levels = len(c.Distinct(c.Len()))
+		}
+		if column.Levels > 0 {
+			column.Type = "category"
+		}
+		l.Account.Columns = append(l.Account.Columns, column)
+	}
+}

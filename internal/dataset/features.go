@@ -1,0 +1,151 @@
+package dataset
+
+import (
+	"math"
+	"regexp"
+	"slices"
+
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// chooseFeatures returns the features' names, and notes why other columns are left out.
+func (l *loader) chooseFeatures() []string {
+	listed := l.spec.Features != nil
+	if listed && l.spec.Drop != nil {
+		l.fault(l.node.At("drop"), "give either features or drop, not both")
+	}
+	var features []string
+	for _, c := range l.table.Columns {
+		var reason string
+		switch {
+		case c.Name == l.spec.Target:
+			reason = "it is the target"
+		case c.Name == l.spec.Weight:
+			reason = "it holds the weights"
+		case listed && !slices.Contains(l.spec.Features, c.Name):
+			reason = "it is not in data.features"
+		case slices.Contains(l.spec.Drop, c.Name):
+			reason = "it is in data.drop"
+		case !listed:
+			reason = l.unsuited(c)
+		}
+		if reason == "" {
+			features = append(features, c.Name)
+			continue
+		}
+		l.LeftOut[c.Name] = reason
+		if slices.Contains(l.spec.Features, c.Name) {
+			l.fault(l.node.At("features", c.Name), "%q cannot be a feature: %s", c.Name, reason)
+		}
+	}
+	if listed {
+		return slices.DeleteFunc(slices.Clone(l.spec.Features), func(name string) bool { return l.LeftOut[name] != "" })
+	}
+	return features
+}
+
+// unsuited says why a column is no feature unless the spec lists it, or returns "".
+func (l *loader) unsuited(c *table.Column) string {
+	targetSources := l.Sources[l.spec.Target]
+	switch {
+	case c.Name == l.spec.Group:
+		return "it holds the groups"
+	case c.Name == l.spec.Time:
+		return "it orders the rows in time"
+	case slices.Contains(targetSources, c.Name):
+		return "the target is derived from it"
+	case slices.Contains(l.Sources[c.Name], l.spec.Target):
+		return "it is derived from the target"
+	case slices.ContainsFunc(l.Sources[c.Name], func(source string) bool { return slices.Contains(targetSources, source) }):
+		return "it is derived from a column that the target is derived from"
+	case slices.Contains(l.spec.Categorical, c.Name):
+		return ""
+	case c.Kind == table.Text && len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !dateLike.MatchString(level) }):
+		return "it holds dates; derive a number from them to use it"
+	case l.identifies(c):
+		return "it only identifies rows"
+	}
+	return ""
+}
+
+var (
+	dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]\d.*)?$`)
+	// identifierName matches id, customer_id, PassengerId and the like.
+	identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid)([^\pL]*$))|(?i:^id[^\pL])|\p{Ll}(Id|ID)$`)
+	// indexName matches the names that tools give to row numbers.
+	indexName = regexp.MustCompile(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1)$`)
+)
+
+// identifies reports whether a column names rows instead of describing them. It
+// looks at the main file's rows before any filter.
+func (l *loader) identifies(c *table.Column) bool {
+	if first := slices.Index(l.isTest, true); first >= 0 {
+		c = c.Like(c.Numbers[:first])
+	}
+	named := identifierName.MatchString(c.Name)
+	if c.Kind == table.Flag || c.Kind == table.Number && !c.Whole() {
+		return false
+	}
+	// Most columns repeat a value at once, which settles it cheaply.
+	if head := c.Like(c.Numbers[:min(c.Len(), 2000)]); !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() {
+		return false
+	}
+	present := num.Sorted(c.Numbers)
+	n, distinct := float64(len(present)), float64(len(slices.Compact(slices.Clone(present))))
+	switch {
+	case named:
+		return distinct > 20 || distinct > n/2
+	case indexName.MatchString(c.Name):
+		return distinct > 0.9*n
+	case n < 10 || l.doubts[c.Name] != "":
+		return false
+	case c.Kind == table.Text:
+		return distinct >= 0.95*n
+	}
+	// Whole numbers that never repeat, though n draws from their range would
+	// be expected to hold n²/(2·range) equal pairs.
+	span := present[len(present)-1] - present[0] + 1
+	return distinct == n && (span == n || n*n/(2*span) > 20)
+}
+
+// takeFeatures builds the features' table, in which a categorical is text with only its own levels.
+func (l *loader) takeFeatures(names []string) {
+	l.Features = table.New()
+	for _, name := range names {
+		c := l.table.Column(name)
+		if c.Kind != table.Number || slices.Contains(l.spec.Categorical, name) {
+			c = c.Categorical()
+		}
+		l.checkFinite(c, "path")
+		l.Features.Columns = append(l.Features.Columns, c)
+	}
+	l.cautionRepeatedIdentifiers()
+}
+
+// checkFinite refuses infinities, and numbers whose squares would overflow.
+func (l *loader) checkFinite(c *table.Column, key string) {
+	row := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 })
+	if row < 0 {
+		return
+	}
+	at := l.node.At(key)
+	if _, derived := l.Sources[c.Name]; derived {
+		at = l.node.At("derive", c.Name)
+	}
+	l.fault(at, "column %q is infinite or beyond 1e100 in data row %d; to make that a gap, derive the column as iif(abs(x) > 1e100, NULL, x)", c.Name, l.Positions[row])
+}
+
+// cautionRepeatedIdentifiers suggests group where rows seem to share a subject.
+func (l *loader) cautionRepeatedIdentifiers() {
+	for _, c := range l.table.Columns {
+		if l.spec.Group != "" || l.spec.Target == "" || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName.MatchString(c.Name) {
+			continue
+		}
+		if distinct, present := len(slices.Compact(num.Sorted(c.Numbers))), c.Len()-c.Gaps(); distinct > 20 && distinct < present {
+			l.caution("%s looks like an identifier, and has %s in %s. If rows with the same %s are related, set data.group to it, so that they are never split between training and scoring.",
+				c.Name, words.Count(distinct, "value"), words.Count(present, "row"), c.Name)
+		}
+	}
+}

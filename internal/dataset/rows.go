@@ -1,0 +1,240 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dossier/document"
+	"dossier/internal/num"
+	"dossier/internal/query"
+	"dossier/internal/spec"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+type evaluator func(context.Context, *table.Table, string, query.Params) (query.Result, error)
+
+// sql evaluates an expression, or records its fault.
+func (l *loader) sql(ctx context.Context, evaluate evaluator, expression string, at *spec.Node) (query.Result, bool) {
+	result, err := evaluate(ctx, l.table, expression, l.param)
+	if err != nil {
+		if fault, ok := errors.AsType[*query.Error](err); ok {
+			at = at.Within(fault.Word)
+		}
+		l.fault(at, "%v", err)
+		return result, false
+	}
+	for _, name := range result.Reads {
+		if _, derived := l.Sources[name]; !derived {
+			l.read = append(l.read, name)
+		}
+	}
+	return result, true
+}
+
+// param gives SQL a param's value: a number or a flag if it is written as one, and otherwise text.
+func (l *loader) param(name string) (table.Value, error) {
+	p, err := l.file.Param(name)
+	if err != nil {
+		return table.Value{}, err
+	}
+	text := p.Text()
+	x, err := strconv.ParseFloat(text, 64)
+	isCode := len(text) > 1 && text[0] == '0' && text[1] != '.' || !(math.Abs(x) < 1<<53) && !strings.ContainsAny(text, ".eE")
+	switch lower := strings.ToLower(text); {
+	case p.IsList():
+		return table.Value{}, fmt.Errorf("%s is a list or a map, but SQL takes single values", name)
+	case p.Quoted():
+	case err == nil && !isCode:
+		return table.NumberValue(x), nil
+	case lower == "true" || lower == "false":
+		return table.FlagValue(lower == "true"), nil
+	}
+	return table.Value{Kind: table.Text, Text: text}, nil
+}
+
+// derive adds the columns in the spec's order, so that each can use those before it.
+func (l *loader) derive(ctx context.Context) {
+	if len(l.spec.Derive) == 0 {
+		return
+	}
+	for _, name := range l.node.Get("derive").Keys() {
+		result, ok := query.Result{}, false
+		if expression, decoded := l.spec.Derive[name]; decoded {
+			result, ok = l.sql(ctx, query.Evaluate, expression, l.node.At("derive", name))
+		}
+		if !ok {
+			l.Sound, result.Column = false, gaps(name, l.table.Len())
+		}
+		sources := slices.Clone(result.Reads)
+		for _, read := range result.Reads {
+			sources = append(sources, l.Sources[read]...)
+		}
+		result.Column.Name = name
+		l.table, l.Sources[name] = l.table.With(result.Column), sources
+	}
+}
+
+// filter applies where, and marks the rows that meet the test condition.
+func (l *loader) filter(ctx context.Context) {
+	if condition := strings.TrimSpace(l.spec.Where); condition != "" {
+		if result, ok := l.sql(ctx, query.Test, condition, l.node.At("where")); ok && l.Sound {
+			met := result.Column.Numbers
+			l.remove("where", func(row int) string {
+				switch {
+				case math.IsNaN(met[row]):
+					return "Filtered out, as a gap leaves the condition open"
+				case met[row] == 0:
+					return "Filtered out by " + strings.Join(strings.Fields(condition), " ")
+				}
+				return ""
+			})
+		}
+	}
+	if l.spec.Test.Where == "" {
+		return
+	}
+	if result, ok := l.sql(ctx, query.Test, l.spec.Test.Where, l.node.At("test", "where")); ok {
+		for row, met := range result.Column.Numbers {
+			l.isTest[row] = met == 1
+		}
+	}
+}
+
+// dropGaps removes the rows that lack a target, weight, group or time, and on request a feature.
+func (l *loader) dropGaps(features []string) {
+	if !l.Sound {
+		return
+	}
+	for _, role := range [][2]string{{"target", l.spec.Target}, {"weight", l.spec.Weight}, {"group", l.spec.Group}, {"time", l.spec.Time}} {
+		if key, name := role[0], role[1]; name != "" {
+			l.removeGaps(key, []string{name}, "Dropped for a gap in the "+key+", ")
+		}
+	}
+	if l.spec.Missing == "drop" {
+		l.removeGaps("missing", features, "Dropped for a gap in ")
+	}
+}
+
+func (l *loader) removeGaps(key string, names []string, reason string) {
+	var gapped []*table.Column
+	for _, name := range names {
+		if c := l.table.Column(name); c.Gaps() > 0 {
+			gapped = append(gapped, c)
+		}
+	}
+	if len(gapped) == 0 {
+		return
+	}
+	if names := table.New(gapped...).Names(); len(names) > 5 {
+		reason += "any of " + words.Count(len(names), "feature")
+	} else {
+		reason += words.Or(names)
+	}
+	l.remove(key, func(row int) string {
+		if slices.ContainsFunc(gapped, func(c *table.Column) bool { return math.IsNaN(c.Numbers[row]) }) {
+			return reason
+		}
+		return ""
+	})
+}
+
+// remove takes out the rows that have a reason, and counts them by it.
+func (l *loader) remove(key string, reasonFor func(row int) string) {
+	kept := make([]int, 0, l.table.Len())
+	var removals []document.Removal
+	for row := range l.table.Len() {
+		reason := reasonFor(row)
+		if reason == "" {
+			kept = append(kept, row)
+		} else if i := slices.IndexFunc(removals, func(r document.Removal) bool { return r.Reason == reason }); i >= 0 {
+			removals[i].Rows++
+		} else {
+			removals = append(removals, document.Removal{Rows: 1, Reason: reason})
+		}
+	}
+	switch {
+	case len(removals) == 0:
+	case len(kept) == 0:
+		l.fault(l.node.At(key), "this leaves none of the %s (%s)", words.Count(l.table.Len(), "row"), removals[0].Reason)
+	default:
+		slices.SortFunc(removals, func(a, b document.Removal) int { return strings.Compare(a.Reason, b.Reason) })
+		l.Account.Removed = append(l.Account.Removed, removals...)
+		l.table, l.Positions, l.isTest = l.table.Take(kept), table.Take(l.Positions, kept), table.Take(l.isTest, kept)
+	}
+}
+
+// split settles the training and the test rows. Rows of weight 0 train nothing.
+func (l *loader) split(seed num.Seed) {
+	test, at := l.spec.Test, l.node.At("test")
+	for row, isTest := range l.isTest {
+		if isTest || test.Keyword == "all" {
+			l.Test = append(l.Test, row)
+		} else if num.Weight(l.Target.Weights, row) > 0 {
+			l.Train = append(l.Train, row)
+		}
+	}
+	l.noteUnused("Neither, as the weight is 0")
+	switch {
+	case test.Fraction > 0:
+		var err error
+		if l.Fold, err = l.Holdout(l.Train, test.Fraction, seed.For("test rows")); err != nil {
+			l.fault(at, "%v", err)
+			return
+		}
+		l.Account.TestRule = "a seeded draw" + l.Describe()
+		if l.Time != nil {
+			l.Account.TestRule = "the latest" + l.Describe()
+		}
+		l.noteUnused("Neither, as they are in a training group but not before the test rows")
+	case test.Path != "":
+		l.Account.TestRule = "from " + l.Inputs[1].Path
+	case test.Where != "":
+		l.Account.TestRule = "where " + strings.Join(strings.Fields(test.Where), " ")
+	case test.Keyword == "all":
+		l.Account.TestRule = "all"
+		return
+	default:
+		return
+	}
+	if len(l.Test) == 0 || len(l.Train) == 0 {
+		l.fault(at, "this leaves %s for training and %s for testing", words.Count(len(l.Train), "row"), words.Whole(len(l.Test)))
+	}
+	l.cautionSharedGroups()
+}
+
+func (l *loader) noteUnused(reason string) {
+	rows := l.table.Len() - len(l.Train) - len(l.Test)
+	for _, earlier := range l.Account.Unused {
+		rows -= earlier.Rows
+	}
+	if rows > 0 {
+		l.Account.Unused = append(l.Account.Unused, document.Removal{Rows: rows, Reason: reason})
+	}
+}
+
+// cautionSharedGroups speaks up when the user's own test rows share groups with the training rows.
+func (l *loader) cautionSharedGroups() {
+	if l.Group == nil {
+		return
+	}
+	trained := l.Group.Take(l.Train).Distinct(len(l.Train))
+	shared := 0
+	for _, group := range l.Group.Take(l.Test).Distinct(len(l.Test)) {
+		_, found := slices.BinarySearch(trained, group)
+		shared += num.Bit(found)
+	}
+	if shared > 0 {
+		l.caution("%s of %s %s both training and test rows, so test scores may be too good for new groups.",
+			words.Count(shared, "value"), l.Group.Name, words.Plural(shared, "has", "have"))
+	}
+}
+
+func (l *loader) caution(format string, args ...any) {
+	l.Account.Findings = append(l.Account.Findings, document.Finding{Text: fmt.Sprintf(format, args...), Caution: true})
+}

@@ -1,0 +1,84 @@
+package query
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+// dateFunctions gives the position of each one's first time argument.
+var dateFunctions = map[string]int{"date": 0, "time": 0, "datetime": 0, "julianday": 0, "unixepoch": 0, "timediff": 0, "strftime": 1}
+
+// clockWords make a date function read the clock or the machine's time zone.
+var clockWords = []string{"now", "subsec", "subsecond", "localtime", "utc"}
+
+// guardDates wraps SQLite's date functions, which are pure unless an argument
+// asks for the clock. Only the arguments show that, so an authorizer cannot.
+func (s *session) guardDates() error {
+	var errs []error
+	for name, timeAt := range dateFunctions {
+		errs = append(errs, s.db.CreateFunction(name, -1, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS, func(ctx sqlite3.Context, args ...sqlite3.Value) {
+			readsClock := len(args) <= timeAt || slices.ContainsFunc(args, func(arg sqlite3.Value) bool {
+				return arg.Type() != sqlite3.FLOAT && arg.Type() != sqlite3.INTEGER && slices.Contains(clockWords, strings.ToLower(strings.TrimSpace(arg.Text())))
+			})
+			if readsClock {
+				s.refusal = &Error{name + " may not read the clock or the time zone, which differ between builds; pass a date with params instead", name}
+				ctx.ResultError(s.refusal)
+			} else if err := s.builtins.call(ctx, name, args); err != nil {
+				ctx.ResultError(err)
+			}
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// builtins reaches the wrapped functions, through a second database.
+type builtins struct {
+	db    *sqlite3.Conn
+	calls map[string]*sqlite3.Stmt
+}
+
+func (b *builtins) call(ctx sqlite3.Context, name string, args []sqlite3.Value) (err error) {
+	if b.db == nil {
+		if b.db, err = sqlite3.Open(":memory:"); err != nil {
+			return err
+		}
+		b.calls = map[string]*sqlite3.Stmt{}
+	}
+	sql := "SELECT " + name + "(?" + strings.Repeat(", ?", len(args)-1) + ")"
+	if b.calls[sql] == nil {
+		if b.calls[sql], _, err = b.db.Prepare(sql); err != nil {
+			return err
+		}
+	}
+	call := b.calls[sql]
+	for i, arg := range args {
+		switch arg.Type() {
+		case sqlite3.NULL:
+			return nil
+		case sqlite3.FLOAT, sqlite3.INTEGER:
+			err = errors.Join(err, call.BindFloat(i+1, arg.Float()))
+		default:
+			err = errors.Join(err, call.BindText(i+1, arg.Text()))
+		}
+	}
+	if call.Step() {
+		switch call.ColumnType(0) {
+		case sqlite3.NULL:
+		case sqlite3.FLOAT, sqlite3.INTEGER:
+			ctx.ResultFloat(call.ColumnFloat(0))
+		default:
+			ctx.ResultText(call.ColumnText(0))
+		}
+	}
+	return errors.Join(err, call.Reset())
+}
+
+func (b *builtins) close() {
+	for _, call := range b.calls {
+		_ = call.Close() // nothing was written
+	}
+	_ = b.db.Close()
+}

@@ -1,0 +1,163 @@
+// Package query evaluates SQL over tables, with SQLite. A query can only read
+// the table that it is given, and always gives the same answer.
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// An Error is a fault in a user's SQL.
+type Error struct {
+	Message string
+	// Word is the part of the SQL at fault, if that is known.
+	Word string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Params returns the value of :name.
+type Params func(name string) (table.Value, error)
+
+// A Result is an expression's value in each row.
+type Result struct {
+	Column *table.Column
+	// Reads lists the columns that the expression uses.
+	Reads []string
+}
+
+// Evaluate computes an expression for each row. The table's name in SQL is data.
+func Evaluate(ctx context.Context, t *table.Table, expression string, params Params) (Result, error) {
+	return evaluate(ctx, t, "", expression, params)
+}
+
+// Test computes a condition for each row: 1, 0, or missing where a gap leaves it open.
+func Test(ctx context.Context, t *table.Table, condition string, params Params) (Result, error) {
+	return evaluate(ctx, t, "NOT NOT ", condition, params)
+}
+
+func evaluate(ctx context.Context, t *table.Table, operator, expression string, params Params) (Result, error) {
+	s, err := open(ctx, t)
+	if err != nil {
+		return Result{}, err
+	}
+	defer s.close()
+	// The line break ends any comment.
+	statement, err := s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, expression), params)
+	if err == nil {
+		defer statement.Close()
+		err = s.checkReads(expression)
+	}
+	var c *table.Column
+	if err == nil {
+		c, err = collect(statement, t.Len())
+	}
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	} else if err != nil {
+		return Result{}, s.explain(err)
+	}
+	return Result{c, s.reads}, nil
+}
+
+var quotedFlag = regexp.MustCompile(`(?i)'(true|false)'`)
+
+// checkReads refuses what SQLite would answer wrongly without a word.
+func (s *session) checkReads(expression string) error {
+	for _, name := range s.reads {
+		for _, other := range s.table.Names() {
+			if other != name && foldASCII(other) == foldASCII(name) {
+				return &Error{Message: fmt.Sprintf("SQL ignores case, so it cannot tell column %q from %q; rename one", name, other)}
+			}
+		}
+	}
+	isFlag := func(name string) bool { return s.table.Column(name).Kind == table.Flag }
+	mayMeanText := slices.ContainsFunc(s.reads, func(name string) bool {
+		return slices.ContainsFunc(s.table.Column(name).Levels, func(level string) bool { return quotedFlag.MatchString("'" + level + "'") })
+	})
+	if i := slices.IndexFunc(s.reads, isFlag); i >= 0 && !mayMeanText {
+		if word := quotedFlag.FindString(expression); word != "" {
+			return &Error{fmt.Sprintf("column %q is true or false, which equals no text; write %s without quotes", s.reads[i], word), word}
+		}
+	}
+	return nil
+}
+
+// collect puts each value in its row. A window function may return the rows in another order.
+func collect(statement *sqlite3.Stmt, rows int) (*table.Column, error) {
+	numbers, count := make([]float64, rows), 0
+	var texts []string
+	var someNumber, tooLong bool
+	for ; statement.Step(); count++ {
+		row := statement.ColumnInt(0)
+		if count == rows || row < 0 || row >= rows || statement.ColumnCount() != 2 {
+			return nil, &Error{Message: "this must be one expression"}
+		}
+		kind := statement.ColumnType(1)
+		numbers[row] = math.NaN()
+		if kind == sqlite3.FLOAT || kind == sqlite3.INTEGER {
+			numbers[row], someNumber = statement.ColumnFloat(1), true
+			tooLong = tooLong || kind == sqlite3.INTEGER && math.Abs(numbers[row]) >= 1<<53
+		} else if kind != sqlite3.NULL {
+			if texts == nil {
+				texts = make([]string, rows)
+			}
+			texts[row] = strings.ToValidUTF8(statement.ColumnText(1), "\uFFFD")
+		}
+	}
+	switch first := slices.IndexFunc(texts, func(text string) bool { return text != "" }); {
+	case statement.Err() != nil:
+		return nil, statement.Err()
+	case count != rows:
+		return nil, &Error{Message: "this gives one value for the whole table, not one per row; write an aggregate as in avg(x) OVER ()"}
+	case tooLong:
+		return nil, &Error{Message: "this gives whole numbers too long to keep exactly; use CAST(… AS TEXT)"}
+	case first >= 0 && someNumber:
+		return nil, &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", texts[first])}
+	case first >= 0:
+		return table.Texts("", texts), nil
+	}
+	return table.Numbers("", numbers), nil
+}
+
+var unknownColumn = regexp.MustCompile(`no such column: (?:data\.)?(".*"|.*?)( - should this be.*)?$`)
+
+// explain puts SQLite's error in the user's terms.
+func (s *session) explain(err error) error {
+	if s.refusal != nil {
+		return s.refusal
+	}
+	if own, ok := errors.AsType[*Error](err); ok {
+		return own
+	}
+	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
+	if match := unknownColumn.FindStringSubmatch(message); match != nil {
+		name := strings.Trim(match[1], `"`)
+		message = words.Unknown("column", name, s.table.Names())
+		if !strings.Contains(message, "did you mean") {
+			message += "; text goes in 'single quotes', and a name with spaces or dots in \"double quotes\""
+		}
+		return &Error{message, name}
+	}
+	if word, found := strings.CutPrefix(message, "no such function: "); found {
+		return &Error{"SQLite has no function " + word, word}
+	}
+	if quoted, err := strconv.QuotedPrefix(strings.TrimPrefix(message, "near ")); err == nil {
+		if word := strings.Trim(quoted, `"`); word != ")" && word != "FROM" {
+			return &Error{"not valid SQL near " + quoted, word}
+		}
+		return &Error{Message: "not valid SQL: the expression is incomplete, or its brackets do not match"}
+	}
+	return &Error{Message: "not valid SQL: " + message}
+}

@@ -1,0 +1,114 @@
+package source
+
+import (
+	"encoding/hex"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"dossier/table"
+)
+
+// A decoder reads one Parquet type as a number, as text, or as either.
+type decoder struct {
+	kind   table.Kind
+	number func(parquet.Value) float64
+	text   func(parquet.Value) string
+}
+
+func decoderFor(t parquet.Type) decoder {
+	var logical format.LogicalTypeValue
+	if t.LogicalType() != nil {
+		logical = t.LogicalType().Value
+	}
+	switch logical := logical.(type) {
+	case *format.DecimalType:
+		return decoder{
+			number: func(v parquet.Value) float64 {
+				x, _ := strconv.ParseFloat(unscaled(v)+"e"+strconv.Itoa(-int(logical.Scale)), 64) // always well formed
+				return x
+			},
+			text: wholeDecimal(logical),
+		}
+	case *format.DateType:
+		return decoder{text: func(v parquet.Value) string { return isoTime(time.Unix(int64(v.Int32())*86400, 0)) }}
+	case *format.TimestampType:
+		perSecond := int64(time.Second / logical.Unit.Value.Duration())
+		return decoder{text: func(v parquet.Value) string {
+			return isoTime(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)))
+		}}
+	case *format.UUIDType:
+		return decoder{text: func(v parquet.Value) string { return hex.EncodeToString(v.ByteArray()) }}
+	case *format.IntType:
+		if !logical.IsSigned && t.Kind() == parquet.Int32 {
+			return decoder{number: func(v parquet.Value) float64 { return float64(v.Uint32()) }}
+		} else if !logical.IsSigned {
+			return decoder{
+				number: func(v parquet.Value) float64 { return float64(v.Uint64()) },
+				text:   func(v parquet.Value) string { return strconv.FormatUint(v.Uint64(), 10) },
+			}
+		}
+	}
+	return physicalDecoder(t.Kind())
+}
+
+func physicalDecoder(kind parquet.Kind) decoder {
+	switch kind {
+	case parquet.Boolean:
+		return decoder{kind: table.Flag, number: func(v parquet.Value) float64 { return table.FlagValue(v.Boolean()).Number }}
+	case parquet.Int32:
+		return decoder{number: func(v parquet.Value) float64 { return float64(v.Int32()) }}
+	case parquet.Int64:
+		return decoder{number: func(v parquet.Value) float64 { return float64(v.Int64()) }, text: unscaled}
+	case parquet.Float:
+		return decoder{number: func(v parquet.Value) float64 { return float64(v.Float()) }}
+	case parquet.Double:
+		return decoder{number: parquet.Value.Double}
+	case parquet.ByteArray:
+		return decoder{text: func(v parquet.Value) string { return string(v.ByteArray()) }}
+	case parquet.Int96: // Spark's timestamps: nanoseconds of the day, then the Julian day
+		const julianEpoch = 2440588
+		return decoder{text: func(v parquet.Value) string {
+			words := v.Int96()
+			return isoTime(time.Unix((int64(words[2])-julianEpoch)*86400, (int64(words[1])<<32|int64(words[0]))&math.MaxInt64))
+		}}
+	default:
+		return decoder{}
+	}
+}
+
+// wholeDecimal lets a decimal with no fraction be read as a code, as long identifiers need.
+func wholeDecimal(t *format.DecimalType) func(parquet.Value) string {
+	if t.Scale == 0 {
+		return unscaled
+	}
+	return nil
+}
+
+// unscaled writes an integer, which may be stored as big-endian two's complement bytes.
+func unscaled(v parquet.Value) string {
+	switch v.Kind() {
+	case parquet.Int32:
+		return strconv.Itoa(int(v.Int32()))
+	case parquet.Int64:
+		return strconv.FormatInt(v.Int64(), 10)
+	}
+	raw := v.ByteArray()
+	n := new(big.Int).SetBytes(raw)
+	if len(raw) > 0 && raw[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+	}
+	return n.String()
+}
+
+// isoTime writes a time in UTC as a CSV would hold it. Such text sorts in time order.
+func isoTime(t time.Time) string {
+	if t = t.UTC(); t.Equal(t.Truncate(24 * time.Hour)) {
+		return t.Format(time.DateOnly)
+	}
+	return t.Format("2006-01-02 15:04:05.999999999")
+}

@@ -1,0 +1,239 @@
+// Package spec reads YAML into tagged structs, strictly. It keeps the position
+// of every value, and collects all problems instead of stopping at the first.
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// maxNodes stops aliases of aliases from filling the memory.
+const maxNodes = 500_000
+
+// A File is a parsed spec, and the problems found in it so far.
+type File struct {
+	Root *Node
+
+	name     string
+	lines    []string
+	params   []*Param
+	problems []Problem
+	nodes    int
+}
+
+type kind uint8
+
+const (
+	null kind = iota
+	scalar
+	list
+	mapping
+)
+
+// A Node is a value in a spec, with aliases and merge keys expanded.
+type Node struct {
+	// Key is the node's name in its map, or nil.
+	Key *Node
+	// Children are a list's items or a map's values, in the file's order.
+	Children []*Node
+
+	kind                 kind
+	text                 string
+	quoted               bool
+	line, column, length int
+	file                 *File
+}
+
+// Parse reads a spec. The name is for messages. An error is a [*Problems].
+func Parse(name, text string) (*File, error) {
+	f := &File{name: name, lines: strings.Split(text, "\n")}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var first, second yaml.Node
+	err := decoder.Decode(&first)
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		f.problems = append(f.problems, f.syntaxProblem(err))
+	case len(first.Content) == 0:
+		f.problems = append(f.problems, Problem{1, 1, 1, "the spec is empty"})
+	case len(second.Content) > 0 && second.Content[0].ShortTag() != "!!null":
+		f.problems = append(f.problems, Problem{second.Line, 1, 3, "a spec is one YAML document, but a second starts here"})
+	default:
+		if f.Root = f.expand(first.Content[0], nil); f.nodes <= maxNodes {
+			return f, nil
+		}
+		f.problems = []Problem{{1, 1, 1, "the spec has over 500,000 values once its aliases are expanded"}}
+	}
+	return nil, f.Err()
+}
+
+func (f *File) syntaxProblem(err error) Problem {
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok || fault.Mark.Line == 0 {
+		return Problem{1, 1, 1, "not valid YAML: " + err.Error()}
+	}
+	p := Problem{fault.Mark.Line, max(1, fault.Mark.Column), 1, "not valid YAML: " + fault.Message}
+	line := f.lines[min(p.Line, len(f.lines))-1]
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		p.Message += "; indent with spaces, not tabs"
+	case strings.Contains(fault.Message, "mapping values are not allowed"):
+		p.Message += `; check the indentation, and put quotes around text that contains ": "`
+	case strings.Contains(fault.ContextMsg, "flow") || strings.Contains(fault.ContextMsg, "quoted"):
+		p.Line, p.Column = fault.ContextMark.Line, fault.ContextMark.Column
+		p.Message += "; what opens here is not closed, or holds text that needs quotes"
+	case strings.Contains(line, "{{"):
+		p.Message += "; put quotes around text that starts with {{"
+	}
+	return p
+}
+
+// expand converts a YAML node. Open lists the nodes that it lies within.
+func (f *File) expand(y *yaml.Node, open []*yaml.Node) *Node {
+	n := &Node{file: f, line: y.Line, column: y.Column, length: 1}
+	if f.nodes++; f.nodes > maxNodes {
+		return n
+	}
+	if y.Kind == yaml.AliasNode {
+		if y = y.Alias; slices.Contains(open, y) {
+			n.Errorf("this alias contains itself")
+			return n
+		}
+	}
+	switch {
+	case y.Kind == yaml.SequenceNode:
+		n.kind = list
+		for _, item := range y.Content {
+			n.Children = append(n.Children, f.expand(item, append(open, y)))
+		}
+	case y.Kind == yaml.MappingNode && len(y.Content) == 2 && y.Content[0].Kind == yaml.MappingNode && len(y.Content[0].Content) == 2:
+		// To YAML, a bare {{ params.x }} is a map whose key is a map.
+		n.kind, n.text = scalar, "{{ "+y.Content[0].Content[0].Value+" }}"
+		n.length = utf8.RuneCountInString(n.text)
+	case y.Kind == yaml.MappingNode:
+		n.kind = mapping
+		f.expandEntries(n, y, append(open, y))
+	case y.ShortTag() != "!!null":
+		n.kind, n.text = scalar, y.Value
+		n.quoted = y.Style&^yaml.TaggedStyle != 0 || y.Style == yaml.TaggedStyle && y.Tag == "!!str"
+		n.length = utf8.RuneCountInString(y.Value)
+		if y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+			n.length += 2
+		}
+	}
+	if y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!") {
+		n.Errorf("YAML reads %s as a tag; put quotes around text that starts with !", y.Tag)
+	}
+	return n
+}
+
+func (f *File) expandEntries(n *Node, y *yaml.Node, open []*yaml.Node) {
+	var merged []*Node
+	seen := map[string]*Node{}
+	for pair := range slices.Chunk(y.Content, 2) {
+		key, value := f.expand(pair[0], open), f.expand(pair[1], open)
+		value.Key = key
+		if value.kind == null {
+			value.line, value.column, value.length = key.line, key.column, key.length
+		}
+		switch {
+		case pair[0].ShortTag() == "!!merge":
+			merged = append(merged, value.Items()...)
+		case key.kind != scalar:
+			key.Errorf("a key must be a name")
+		case seen[key.text] != nil:
+			key.Errorf("%q is already given on line %d", key.text, seen[key.text].line)
+		default:
+			seen[key.text] = key
+			n.Children = append(n.Children, value)
+		}
+	}
+	for _, other := range merged {
+		if other.kind != mapping {
+			other.Errorf("only maps can be merged with <<")
+			continue
+		}
+		for _, value := range other.Children {
+			if seen[value.Key.text] == nil {
+				seen[value.Key.text] = value.Key
+				n.Children = append(n.Children, value)
+			}
+		}
+	}
+}
+
+// Text returns a single value as it is written.
+func (n *Node) Text() string { return n.text }
+
+// Items returns a list's items. Anything else is a list of itself.
+func (n *Node) Items() []*Node {
+	if n.kind == list {
+		return n.Children
+	}
+	return []*Node{n}
+}
+
+// Get returns a map's value for a key, or nil.
+func (n *Node) Get(key string) *Node {
+	for _, child := range n.Children {
+		if n.kind == mapping && child.Key.text == key {
+			return child
+		}
+	}
+	return nil
+}
+
+// Keys returns a map's keys in the file's order.
+func (n *Node) Keys() []string {
+	resolved, _ := n.resolve()
+	var keys []string
+	for _, child := range resolved.Children {
+		keys = append(keys, child.Key.text)
+	}
+	return keys
+}
+
+// Name returns the node's key if it has one, and otherwise the node.
+func (n *Node) Name() *Node { return cmp.Or(n.Key, n) }
+
+// At follows map keys and list values as far as the spec has them, to find
+// the place for a message. A map or list stands for its key.
+func (n *Node) At(path ...string) *Node {
+	for _, step := range path {
+		next := n.Get(step)
+		if i := slices.IndexFunc(n.Children, func(item *Node) bool { return item.text == step }); n.kind == list && i >= 0 {
+			next = n.Children[i]
+		}
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	if n.kind == scalar || n.Key == nil {
+		return n
+	}
+	place := *n
+	place.line, place.column, place.length = n.Key.line, n.Key.column, n.Key.length
+	return &place
+}
+
+// Entry splits a name, or a map with one key, into the name and its value.
+func (n *Node) Entry() (name, value *Node, ok bool) {
+	switch {
+	case n.kind == scalar:
+		empty := *n
+		empty.kind, empty.text = null, ""
+		return n, &empty, true
+	case n.kind == mapping && len(n.Children) == 1:
+		return n.Children[0].Key, n.Children[0], true
+	}
+	return nil, nil, false
+}

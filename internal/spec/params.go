@@ -1,0 +1,157 @@
+package spec
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"dossier/internal/words"
+)
+
+// A Param is an entry of the spec's params, with its value for this build.
+type Param struct {
+	Name string
+	// Typed is whether the value came from the command line.
+	Typed bool
+	// Shown, if set, is the value to record in place of a path on this machine.
+	Shown string
+	value *Node
+}
+
+// Text returns the value as it would be typed.
+func (p *Param) Text() string { return p.value.flow() }
+
+// IsList reports whether the value is a list or a map.
+func (p *Param) IsList() bool { return p.value.kind >= list }
+
+// Quoted reports whether the value is text, however much it looks like a number.
+func (p *Param) Quoted() bool { return p.value.quoted }
+
+func (n *Node) flow() string {
+	parts := make([]string, len(n.Children))
+	for i, child := range n.Children {
+		if parts[i] = child.flow(); n.kind == mapping {
+			parts[i] = child.Key.text + ": " + parts[i]
+		}
+	}
+	switch n.kind {
+	case list:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case mapping:
+		return "{" + strings.Join(parts, ", ") + "}"
+	default:
+		return n.text
+	}
+}
+
+var (
+	paramName      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	paramReference = regexp.MustCompile(`\{\{\s*params\.([^\s{}]*)\s*\}\}`)
+)
+
+// SetParams reads the spec's params, with typed values in place of the defaults.
+func (f *File) SetParams(typed map[string]string) {
+	declared := f.Root.Get("params")
+	if declared == nil {
+		declared = &Node{}
+	}
+	if declared.kind == scalar || declared.kind == list {
+		declared.Errorf("params must be a map of names to values")
+		return
+	}
+	for _, value := range declared.Children {
+		p := &Param{Name: value.Key.text, value: value}
+		var text string
+		if text, p.Typed = typed[p.Name]; p.Typed {
+			p.value = value.retyped(text)
+		}
+		switch {
+		case !paramName.MatchString(p.Name):
+			value.Key.Errorf("a param's name is made of letters, digits and underscores")
+		case p.value.kind == null:
+			value.Errorf("%s has no default; give it with -p %s=VALUE", p.Name, p.Name)
+		}
+		f.params = append(f.params, p)
+	}
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		if _, err := f.Param(name); err != nil {
+			f.Root.At("params").Errorf("-p: %v", err)
+		}
+	}
+}
+
+// retyped returns a typed value in the form of the default that it replaces.
+func (n *Node) retyped(text string) *Node {
+	value := *n
+	value.kind, value.text, value.Children = scalar, text, nil
+	if n.kind != scalar || n.isNumber() {
+		if parsed, err := Parse("", text); err == nil && parsed.Err() == nil && parsed.Root.kind >= list && strings.ContainsAny(text[:1], "[{") {
+			return parsed.Root.movedTo(n)
+		}
+	}
+	return &value
+}
+
+// movedTo returns a copy of the node whose problems are reported at another place.
+func (n *Node) movedTo(place *Node) *Node {
+	moved := *n
+	moved.file, moved.line, moved.column, moved.length = place.file, place.line, place.column, place.length
+	moved.Children = nil
+	for _, child := range n.Children {
+		copied := child.movedTo(place)
+		if child.Key != nil {
+			copied.Key = child.Key.movedTo(place)
+		}
+		moved.Children = append(moved.Children, copied)
+	}
+	moved.Key = place.Key
+	return &moved
+}
+
+// Params lists the params in the spec's order.
+func (f *File) Params() []*Param { return f.params }
+
+// Param returns the named param.
+func (f *File) Param(name string) (*Param, error) {
+	var names []string
+	for _, p := range f.params {
+		if p.Name == name {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, fmt.Errorf("%s", words.Unknown("param", name, names))
+}
+
+// Param returns the param that is the node's whole value, or nil.
+func (n *Node) Param() *Param {
+	if match := paramReference.FindStringSubmatch(n.text); match != nil && match[0] == n.text {
+		p, _ := n.file.Param(match[1]) // resolve reports an unknown one
+		return p
+	}
+	return nil
+}
+
+// resolve fills in params. A value that is one param takes its type too.
+// Params go into parsed values, so none can change the spec's structure.
+func (n *Node) resolve() (*Node, bool) {
+	if !strings.Contains(n.text, "{{") {
+		return n, true
+	}
+	if p := n.Param(); p != nil {
+		return p.value.movedTo(n), p.value.kind != null
+	}
+	resolved, ok := *n, true
+	resolved.text = paramReference.ReplaceAllStringFunc(n.text, func(reference string) string {
+		p, err := n.file.Param(paramReference.FindStringSubmatch(reference)[1])
+		if err != nil {
+			n.Within(reference).Errorf("%v", err)
+			ok = false
+			return reference
+		}
+		return p.Text()
+	})
+	return &resolved, ok
+}

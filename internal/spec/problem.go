@@ -1,0 +1,96 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// A Problem is a message about a place in a spec. Line and Column count from 1.
+type Problem struct {
+	Line, Column int
+	// Length is the number of characters to underline.
+	Length  int
+	Message string
+}
+
+// Problems are all the faults found in one spec, in order of position.
+type Problems struct {
+	file *File
+	list []Problem
+}
+
+// Err returns the problems recorded so far, or nil.
+func (f *File) Err() error {
+	if len(f.problems) == 0 {
+		return nil
+	}
+	list := slices.Clone(f.problems)
+	slices.SortStableFunc(list, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	return &Problems{f, slices.Compact(list)}
+}
+
+func (p *Problems) Error() string {
+	messages := make([]string, len(p.list))
+	for i, problem := range p.list {
+		messages[i] = fmt.Sprintf("%s:%d:%d: %s%s", p.file.name, problem.Line, problem.Column, printable(problem.Message), p.file.excerpt(problem))
+	}
+	return strings.Join(messages, "\n\n")
+}
+
+// excerpt shows the problem's line, or the part of a long line around it, and underlines the place.
+func (f *File) excerpt(p Problem) string {
+	const reach = 70
+	if p.Line > len(f.lines) {
+		return ""
+	}
+	line := []rune(printable(f.lines[p.Line-1]))
+	start := min(p.Column-1, len(line))
+	end := min(start+min(p.Length, reach), len(line))
+	before, marked, after := string(line[:start]), string(line[start:end]), string(line[end:])
+	if start > reach {
+		before = "…" + string(line[start-reach:start])
+	}
+	if len(line) > end+reach {
+		after = string(line[end:end+reach]) + "…"
+	}
+	return fmt.Sprintf("\n%5d | %s%s%s\n      | %s%s", p.Line, before, marked, after,
+		strings.Repeat(" ", uniseg.StringWidth(before)), strings.Repeat("^", max(1, uniseg.StringWidth(marked))))
+}
+
+// printable keeps a spec or a data file from sending commands to the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// Errorf records a problem at the node.
+func (n *Node) Errorf(format string, args ...any) {
+	n.file.problems = append(n.file.problems, Problem{n.line, n.column, n.length, fmt.Sprintf(format, args...)})
+}
+
+// Within returns the place of a word inside a value, or else the value's own.
+func (n *Node) Within(word string) *Node {
+	for line := n.line; word != "" && line <= len(n.file.lines); line++ {
+		text, skipped := n.file.lines[line-1], 0
+		if line == n.line {
+			skipped = min(n.column-1, utf8.RuneCountInString(text))
+			text = string([]rune(text)[skipped:])
+		}
+		if before, _, found := strings.Cut(text, word); found && strings.Contains(n.text, word) {
+			place := *n
+			place.line, place.column, place.length = line, skipped+utf8.RuneCountInString(before)+1, utf8.RuneCountInString(word)
+			return &place
+		}
+	}
+	return n
+}
