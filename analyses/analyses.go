@@ -1,0 +1,71 @@
+// Package analyses says what an analysis is given and what it returns.
+//
+// An analysis returns tidy tables, figures declared over them, and findings.
+// It writes no markup and draws nothing.
+package analyses
+
+import (
+	"context"
+	"fmt"
+
+	"dossier/document"
+	"dossier/table"
+)
+
+// An Analysis is a kind of cell.
+type Analysis struct {
+	// Name is the key in the spec, and Title the default heading.
+	Name, Title string
+	// Help says in one line what the cell answers.
+	Help       string
+	NeedsModel bool
+	// Ranks is whether its results have a Ranking. Such cells run first.
+	Ranks bool
+	// Tables lists the columns that each of its tables can have, so that
+	// inline values are checked before anything runs.
+	Tables map[string][]string
+	// New returns a pointer to an empty struct of options. Its tags give the
+	// spec's keys, with their defaults, limits and help; see docs/architecture.md.
+	New func() Cell
+}
+
+// A Cell is an analysis with its options.
+type Cell interface {
+	// Check finds the options that do not suit the data, before any training.
+	Check(data *Data) []Problem
+	// Run computes the cell. It must not change its input.
+	Run(ctx context.Context, in *Input) (*Result, error)
+}
+
+// A Scorer is a cell that may need held-out rows.
+type Scorer interface {
+	// Scores reports whether Run will call the input's Holdout.
+	Scores() bool
+}
+
+// A Problem is a fault in a cell's options.
+type Problem struct {
+	// Path leads to the fault through the keys of maps and the values of lists.
+	Path    []string
+	Message string
+}
+
+// A Result is what a cell computed.
+type Result struct {
+	Tables   map[string]*table.Table
+	Figures  []document.Figure
+	Listings []document.Listing
+	Findings []document.Finding
+	// Ranking lists features from most to least important.
+	Ranking []string
+}
+
+// Say adds a finding.
+func (r *Result) Say(format string, args ...any) {
+	r.Findings = append(r.Findings, document.Finding{Text: fmt.Sprintf(format, args...)})
+}
+
+// Caution adds a reason not to take the numbers at face value.
+func (r *Result) Caution(format string, args ...any) {
+	r.Findings = append(r.Findings, document.Finding{Text: fmt.Sprintf(format, args...), Caution: true})
+}

@@ -1,0 +1,111 @@
+package analyses
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// CheckFeatures finds the names under an option's key that are no features.
+func (d *Data) CheckFeatures(key string, names []string) []Problem {
+	if names != nil && len(names) == 0 {
+		return []Problem{{[]string{key}, key + " is empty; leave it out to use every feature"}}
+	}
+	var problems []Problem
+	for _, name := range names {
+		if d.Features.Column(name) != nil {
+			continue
+		}
+		message := words.Unknown("feature", name, d.Features.Names())
+		if reason, known := d.LeftOut[name]; known {
+			message = fmt.Sprintf("%q is not a feature: %s", name, reason)
+		}
+		problems = append(problems, Problem{[]string{key, name}, message})
+	}
+	return problems
+}
+
+// Select returns the named features. No names means all.
+func (d *Data) Select(names []string) []*table.Column {
+	if names == nil {
+		return slices.Clone(d.Features.Columns)
+	}
+	columns := make([]*table.Column, len(names))
+	for i, name := range names {
+		columns[i] = d.Features.Column(name)
+	}
+	return columns
+}
+
+// Varying returns the selected features that have more than one value, and notes the others.
+func (d *Data) Varying(names []string) (varying []*table.Column, note string) {
+	var constant []string
+	for _, c := range d.Select(names) {
+		if len(c.Distinct(2)) == 2 {
+			varying = append(varying, c)
+		} else {
+			constant = append(constant, d.Label(c.Name))
+		}
+	}
+	if n := len(constant); n > 0 {
+		note = fmt.Sprintf("There is no panel for %s, which %s only one value or none in these rows.", words.Some(constant, 8), words.Plural(n, "has", "have"))
+	}
+	return varying, note
+}
+
+// Order sorts panels by the report's importance cell, and otherwise by their
+// own strength. It returns the words for that order, given those for strength.
+func Order[Panel any](in *Input, panels []Panel, describe func(Panel) (feature string, strength float64), strengthWords string) string {
+	ranked := in.Ranking != nil && !slices.ContainsFunc(panels, func(p Panel) bool {
+		feature, _ := describe(p)
+		return !slices.Contains(in.Ranking, feature)
+	})
+	slices.SortStableFunc(panels, func(a, b Panel) int {
+		featureA, strengthA := describe(a)
+		featureB, strengthB := describe(b)
+		if ranked {
+			return slices.Index(in.Ranking, featureA) - slices.Index(in.Ranking, featureB)
+		}
+		return cmp.Compare(strengthB, strengthA)
+	})
+	if ranked {
+		return "importance"
+	}
+	return strengthWords
+}
+
+// Show writes a point of an ascending grid for a sentence, no finer than the grid's range needs.
+func Show(grid *table.Column, point int) string {
+	if grid.Kind == table.Text {
+		return grid.At(point).Text
+	}
+	x := grid.Numbers[point]
+	scale := words.ScaleOf(grid.Numbers[0], grid.Numbers[grid.Len()-1])
+	if x == math.Trunc(x) {
+		scale.Decimals = 0
+	} else if math.Abs(x) < (grid.Numbers[grid.Len()-1]-grid.Numbers[0])/20 && grid.Numbers[0] >= 0 {
+		scale.Decimals = max(scale.Decimals, words.Decimals(x, 2)) // a skewed feature's small values
+	}
+	return scale.Format(x)
+}
+
+// HeldFixed names, for a caption, the features that would change with a swept
+// one in the data, but that a sweep leaves as they are. It is empty if there are none.
+func (d *Data) HeldFixed(swept []*table.Column) string {
+	var pairs []string
+	for _, c := range swept {
+		for _, other := range d.Features.Names() {
+			if other != c.Name && slices.Contains(d.Sources[other], c.Name) {
+				pairs = append(pairs, fmt.Sprintf("%s is derived from %s", d.Label(other), d.Label(c.Name)))
+			}
+		}
+	}
+	if len(pairs) == 0 {
+		return ""
+	}
+	return " " + words.Some(pairs, 6) + ", but each is held fixed while the other is swept."
+}

@@ -1,0 +1,75 @@
+package pdp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"dossier/analyses"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/internal/work"
+	"dossier/model"
+	"dossier/table"
+)
+
+const (
+	// strong is the correlation from which a sweep leaves the data's cloud for much of its range.
+	strong = 0.7
+	// correlationRows is plenty to tell a strong correlation from a weak one.
+	correlationRows = 2000
+	// fewestRows keeps chance from raising the caution.
+	fewestRows = 20
+)
+
+// A pair is a swept feature, and the numeric feature that follows it most closely.
+type pair struct {
+	Feature     string  `table:"feature"`
+	With        string  `table:"with"`
+	Correlation float64 `table:"correlation"`
+}
+
+// correlated finds the swept features with a strong rank correlation to another, strongest first.
+func correlated(ctx context.Context, in *analyses.Input, swept []*table.Column) ([]pair, error) {
+	sample := analyses.Sample(model.Trial{Features: in.Features, Target: in.Target}, correlationRows, in.Seed).Features
+	var ranks []*table.Column
+	for _, c := range sample.Columns {
+		if c.Kind != table.Text && c.Len()-c.Gaps() >= fewestRows {
+			ranks = append(ranks, c.Like(num.Ranks(c.Numbers)))
+		}
+	}
+	pairs, err := work.Map(ctx, len(swept), func(j int) (closest pair, _ error) {
+		own := table.New(ranks...).Column(swept[j].Name)
+		for _, other := range ranks {
+			if own == nil || own == other {
+				continue
+			}
+			if r := num.Correlation(own.Numbers, other.Numbers); math.Abs(r) > math.Abs(closest.Correlation) {
+				closest = pair{own.Name, other.Name, r}
+			}
+		}
+		return closest, nil
+	})
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return math.Abs(p.Correlation) < strong })
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
+	return pairs, err
+}
+
+func cautionCorrelated(r *analyses.Result, in *analyses.Input, pairs []pair) {
+	if len(pairs) == 0 {
+		return
+	}
+	var names []string
+	for _, p := range pairs {
+		names = append(names, in.Label(p.Feature))
+	}
+	top := pairs[0]
+	example := fmt.Sprintf("%s has a rank correlation of %s with %s", in.Label(top.Feature), words.Fixed(top.Correlation, 2), in.Label(top.With))
+	if in.Features.Len() > correlationRows {
+		example += ", in a seeded sample of " + words.Count(correlationRows, "row")
+	}
+	r.Caution("The %s for %s %s partly on combinations that do not occur in the data, most of all towards %s ends: %s.",
+		words.Plural(len(names), "curve", "curves"), words.Some(names, 6), words.Plural(len(names), "rests", "rest"), words.Plural(len(names), "its", "their"), example)
+}

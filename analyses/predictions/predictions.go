@@ -1,0 +1,128 @@
+// Package predictions exports the prediction for every row, and shows their distribution.
+package predictions
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"dossier/analyses"
+	"dossier/document"
+	"dossier/internal/metric"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/model"
+	"dossier/table"
+)
+
+// Analysis describes the cell.
+var Analysis = analyses.Analysis{
+	Name:       "predictions",
+	Title:      "Predictions",
+	Help:       "What does the model predict for each row?",
+	NeedsModel: true,
+	Tables:     map[string][]string{"values": {"row", "class", "prediction"}, "histogram": table.NamesOf[bin]()},
+	New:        func() analyses.Cell { return &Options{} },
+}
+
+// Options are the cell's keys. It has none of its own.
+type Options struct{}
+
+// A bin counts the predictions from From up to To. The last includes To.
+type bin struct {
+	Class string  `table:"class,optional"`
+	From  float64 `table:"from"`
+	To    float64 `table:"to"`
+	Rows  int     `table:"rows"`
+}
+
+// Check accepts any data.
+func (*Options) Check(*analyses.Data) []analyses.Problem { return nil }
+
+// Run predicts every row. Only report.json lists them; the page shows their histogram.
+func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
+	p, err := in.Model.Predict(ctx, in.Features)
+	if err != nil {
+		return nil, err
+	}
+	var bins []bin
+	for output, values := range p {
+		bins = append(bins, histogram(values, in.Target.Class(output), in.Target.Task != model.Regression)...)
+	}
+	r := &analyses.Result{Tables: map[string]*table.Table{"values": values(in, p), "histogram": table.Of(bins)}}
+	narrate(r, in, p)
+	f := document.Figure{
+		Layers:  []document.Layer{{Mark: document.Bar, Table: "histogram", X: "from", XEnd: "to", Y: "rows"}},
+		XLabel:  words.Capital(in.Response(0)),
+		YLabel:  "Rows",
+		Caption: "The distribution of the predictions for " + in.Scope(in.Features.Len()) + ". Each row's value is in report.json.",
+		Alt:     "Histogram of the predictions. " + r.Findings[0].Text,
+	}
+	if in.Target.Task == model.Multiclass {
+		f.Facet, f.XLabel = "class", "Probability of the class"
+	}
+	r.Figures = []document.Figure{f}
+	return r, nil
+}
+
+func values(in *analyses.Input, p model.Predictions) *table.Table {
+	n := len(in.Positions) * len(p)
+	rows, classes, predictions := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range n {
+		row, output := i/len(p), i%len(p)
+		rows[i], classes[i], predictions[i] = float64(in.Positions[row]), float64(output), p[output][row]
+	}
+	t := table.New(table.Numbers("row", rows))
+	if in.Target.Task == model.Multiclass {
+		t = t.With(&table.Column{Name: "class", Kind: table.Text, Numbers: classes, Levels: in.Target.Classes})
+	}
+	return t.With(table.Numbers("prediction", predictions))
+}
+
+// histogram uses bins of a round width: 0.05 for probabilities, unless all are small.
+func histogram(values []float64, class string, probabilities bool) []bin {
+	low, high := num.Range(values)
+	if probabilities {
+		low = 0
+		if high > 0.5 {
+			high = 1
+		}
+	}
+	width := num.RoundStep(max(high-low, math.Abs(high)*1e-6, 1e-300) / 36)
+	first := math.Floor(low / width)
+	bins := make([]bin, max(1, int(math.Ceil(high/width)-first)))
+	for i := range bins {
+		bins[i] = bin{Class: class, From: num.Multiple(first+float64(i), width), To: num.Multiple(first+float64(i+1), width)}
+	}
+	for _, x := range values {
+		bins[min(max(int(math.Floor(x/width)-first), 0), len(bins)-1)].Rows++
+	}
+	return bins
+}
+
+func narrate(r *analyses.Result, in *analyses.Input, p model.Predictions) {
+	n, scope := in.Features.Len(), in.Scope(in.Features.Len())
+	counts := make([]int, len(in.Target.Classes))
+	for row := 0; row < n && len(counts) > 0; row++ {
+		counts[metric.Decide(in.Target, p, row)]++
+	}
+	if in.Target.Task == model.Multiclass {
+		order := num.Sequence(len(counts))
+		slices.SortStableFunc(order, func(a, b int) int { return counts[b] - counts[a] })
+		var shares []string
+		for _, class := range order {
+			shares = append(shares, in.Target.Classes[class]+" for "+words.Whole(counts[class]))
+		}
+		r.Say("Over %s, the likeliest %s is %s.", scope, in.Label(in.Target.Name), words.Some(shares, 5))
+	} else {
+		sorted := num.Sorted(p[0])
+		at := func(q float64) string { return words.ScaleOf(sorted[0], sorted[n-1]).Format(num.Quantile(sorted, q)) }
+		r.Say("Over %s, the %s runs from %s to %s, with a median of %s.", scope, in.Response(0), at(0), at(1), at(0.5))
+	}
+	if in.Target.Task == model.Binary {
+		r.Say("It reaches the threshold of %s in %s.", words.Exact(in.Target.Threshold), words.Count(counts[1], "row"))
+	}
+	if !in.Test {
+		r.Caution("The model was trained on these rows, so its predictions fit them better than they would fit new ones. Do not score it by them.")
+	}
+}
