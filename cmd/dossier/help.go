@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"dossier/report"
+)
+
+// helpTopics describes the spec and its cells, from the structs that validate them.
+func helpTopics() []*cobra.Command {
+	var cells strings.Builder
+	cells.WriteString("Each entry under analyses is a cell: a name, or a name with options.\n")
+	for _, a := range report.Analyses() {
+		fmt.Fprintf(&cells, "\n%s: %s\n%s", a.Name, a.Help, listKeys(report.CellKeys(a)))
+	}
+	cells.WriteString("\nEvery cell also takes:\n" + listKeys(report.CommonKeys()))
+	return []*cobra.Command{
+		{Use: "spec", Short: "The keys of a spec", Long: "A spec is a YAML file with these keys:\n\n" + listKeys(report.SpecKeys())},
+		{Use: "analyses", Short: "The cells, and their options", Long: cells.String()},
+	}
+}
+
+// listKeys writes each key beside its help, within 100 columns.
+func listKeys(keys []report.Key) string {
+	indent := 10
+	for _, key := range keys {
+		indent = max(indent, len(key.Name))
+	}
+	var out strings.Builder
+	for _, key := range keys {
+		help := key.Help
+		if key.Default != "" {
+			help += " (default " + key.Default + ")"
+		}
+		line := fmt.Sprintf("  %-*s ", indent, key.Name)
+		for word := range strings.FieldsSeq(help) {
+			if len(line)+len(word) >= 100 {
+				out.WriteString(line + "\n")
+				line = strings.Repeat(" ", indent+3)
+			}
+			line += " " + word
+		}
+		out.WriteString(line + "\n")
+	}
+	return out.String()
+}

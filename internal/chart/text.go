@@ -1,0 +1,71 @@
+package chart
+
+import (
+	"html"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+const (
+	fontSize   = 12
+	lineHeight = 15
+)
+
+// textWidth estimates a label's width in pixels. The reader's font is
+// unknown, so it errs on the wide side.
+func textWidth(text string) float64 {
+	ems := 0.0
+	for _, r := range text {
+		switch {
+		case strings.ContainsRune("iljI.,:;'|! ", r):
+			ems += 0.32
+		case strings.ContainsRune("ftr()[]-/", r):
+			ems += 0.42
+		case strings.ContainsRune("mwMW@%…", r):
+			ems += 0.98
+		case r > unicode.MaxLatin1 && uniseg.StringWidth(string(r)) == 2:
+			ems += 1.1
+		case unicode.IsUpper(r) || r == '−':
+			ems += 0.76
+		default:
+			ems += 0.64
+		}
+	}
+	return ems * fontSize
+}
+
+// wrap breaks text into at most the given number of lines, after a space or
+// a name's punctuation where it can. Text that is left over ends in an ellipsis.
+func wrap(text string, width float64, most int) []string {
+	var lines []string
+	rest := []rune(strings.Join(strings.Fields(text), " "))
+	for len(lines) < most && textWidth(string(rest)) > width {
+		end, used, lastBreak := 0, 0.0, 0
+		for ; end == 0 || used+textWidth(string(rest[end])+"…") <= width; end++ {
+			used += textWidth(string(rest[end]))
+			if strings.ContainsRune(" _.-/", rest[end]) && used > width/3 {
+				lastBreak = end + 1
+			}
+		}
+		if len(lines) == most-1 {
+			return append(lines, string(rest[:end])+"…")
+		}
+		if lastBreak > 0 {
+			end = lastBreak
+		}
+		lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
+	}
+	return append(lines, string(rest))
+}
+
+// escape makes text safe in HTML and in XML, which allows no control characters.
+func escape(text string) string {
+	return html.EscapeString(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
+			return ' '
+		}
+		return r
+	}, text))
+}

@@ -1,0 +1,95 @@
+package render
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"dossier/document"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// A grid is a table as the reader sees it.
+type grid struct {
+	Number  int
+	Caption string
+	Folded  bool
+	Columns []column
+	Rows    []row
+}
+
+type column struct {
+	Header  string
+	Numeric bool
+	hash    bool
+}
+
+type row struct {
+	Entries []entry
+	Total   bool
+}
+
+type entry struct{ Text, Class string }
+
+// add appends a row with a text for each column.
+func (g *grid) add(texts ...string) {
+	var r row
+	for j, text := range texts {
+		e := entry{Text: text}
+		switch c := g.Columns[j]; {
+		case c.Numeric:
+			e.Class = "number"
+		case c.hash:
+			e.Class = "hash"
+		case slices.ContainsFunc(strings.Fields(text), func(word string) bool { return utf8.RuneCountInString(word) > 14 }):
+			e.Class = "long" // may break anywhere, which would look crude in short words
+		}
+		r.Entries = append(r.Entries, e)
+	}
+	g.Rows = append(g.Rows, r)
+}
+
+func listed(l document.Listing, t *table.Table) *grid {
+	if l.Rows != nil {
+		t = t.Take(l.Rows)
+	}
+	g := &grid{Caption: l.Caption, Folded: l.Folded}
+	texts := num.Matrix[string](t.Len(), len(l.Fields))
+	for j, field := range l.Fields {
+		c := t.Column(field.Column)
+		g.Columns = append(g.Columns, column{Header: field.Header, Numeric: c.Kind == table.Number})
+		format := numberFormat(field.Digits, c)
+		for i := range texts {
+			value := c.At(i)
+			if name, ok := field.Names[value.String()]; ok {
+				texts[i][j] = name
+			} else if value.Kind == table.Number && (c.Kind == table.Number || !value.Missing()) {
+				texts[i][j] = format(value.Number)
+			} else {
+				texts[i][j] = value.String()
+			}
+		}
+	}
+	for _, r := range texts {
+		g.add(r...)
+	}
+	return g
+}
+
+// numberFormat by default shows three digits of a column's largest number, and
+// up to two more where its numbers would otherwise look alike.
+func numberFormat(digits document.Digits, c *table.Column) func(float64) string {
+	switch {
+	case digits == document.Exact || c.Whole():
+		return words.Exact
+	case digits == document.Separate:
+		return words.Number
+	}
+	low, high := num.Range(c.Numbers)
+	decimals := words.Decimals(max(math.Abs(low), math.Abs(high)), 3)
+	decimals = min(max(decimals, words.Decimals(high-low, 2)), decimals+2)
+	return func(x float64) string { return words.Fixed(x, decimals) }
+}

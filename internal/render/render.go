@@ -1,0 +1,96 @@
+// Package render writes a document as HTML, Markdown or JSON.
+package render
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	htmltemplate "html/template"
+	"regexp"
+	"text/template"
+
+	"dossier/document"
+	"dossier/internal/chart"
+	"dossier/internal/files"
+	"dossier/internal/prose"
+	"dossier/templates"
+)
+
+const signature = "<!-- " + templates.Signature + " -->"
+
+var signed = regexp.MustCompile(`<!-- Written by Dossier\.|^\{\s*"format":\s*\d+,\s*"generator":\s*"Dossier `)
+
+// Signed reports whether a file's first bytes show that this package wrote it.
+func Signed(head []byte) bool { return signed.Match(head) }
+
+// Figures matches the files that [GitHub] writes beside its page.
+const Figures = "figures/*.svg"
+
+// JSON writes every number.
+func JSON(doc *document.Document) ([]files.Output, error) {
+	encoded, err := json.Marshal(doc)
+	return []files.Output{{Name: "report.json", Bytes: append(encoded, '\n')}}, err
+}
+
+// HTML writes one page that needs no other file, no network and no script.
+func HTML(doc *document.Document) ([]files.Output, error) {
+	p, err := newPage(doc)
+	if err != nil {
+		return nil, err
+	}
+	// The chart and prose packages escape everything that they are given.
+	t, err := htmltemplate.New("report.html").Funcs(htmltemplate.FuncMap{
+		"chart": func(f *figure) htmltemplate.HTML { return htmltemplate.HTML(chart.Inline(f.Figure, f.tables)) },
+		"prose": func(p *prose.Passage) htmltemplate.HTML { return htmltemplate.HTML(p.HTML) },
+	}).Parse(templates.HTML)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, struct {
+		*page
+		Signature htmltemplate.HTML
+		CSS       htmltemplate.CSS
+	}{p, signature, htmltemplate.CSS(templates.PageCSS())})
+	return []files.Output{{Name: "report.html", Bytes: out.Bytes()}}, err
+}
+
+// Markdown writes one file, with its figures embedded.
+func Markdown(doc *document.Document) ([]files.Output, error) {
+	text, err := markdown(doc, func(_ string, svg []byte) string {
+		return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
+	})
+	return []files.Output{{Name: "report.md", Bytes: text}}, err
+}
+
+// GitHub writes Markdown with each figure in a file, for sites that strip embedded images.
+func GitHub(doc *document.Document) ([]files.Output, error) {
+	var outputs []files.Output
+	text, err := markdown(doc, func(name string, svg []byte) string {
+		outputs = append(outputs, files.Output{Name: "figures/" + name + ".svg", Bytes: svg})
+		return outputs[len(outputs)-1].Name
+	})
+	return append(outputs, files.Output{Name: "README.md", Bytes: text}), err
+}
+
+// markdown asks link for the address of each figure.
+func markdown(doc *document.Document, link func(name string, svg []byte) string) ([]byte, error) {
+	p, err := newPage(doc)
+	if err != nil {
+		return nil, err
+	}
+	t, err := template.New("report.md").Funcs(template.FuncMap{
+		"text":   prose.Escape,
+		"fenced": prose.Fenced,
+		"image":  func(f *figure) string { return link(f.name, []byte(chart.Standalone(f.Figure, f.tables))) },
+	}).Parse(templates.Markdown)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, struct {
+		*page
+		Signature string
+	}{p, signature})
+	return out.Bytes(), err
+}
