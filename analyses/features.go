@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"dossier/internal/words"
+	"dossier/model"
 	"dossier/table"
 )
 
@@ -86,11 +87,20 @@ func Show(grid *table.Column, point int) string {
 	x := grid.Numbers[point]
 	scale := words.ScaleOf(grid.Numbers[0], grid.Numbers[grid.Len()-1])
 	if x == math.Trunc(x) {
+		scale.Unit = 0
 		scale.Decimals = 0
 	} else if math.Abs(x) < (grid.Numbers[grid.Len()-1]-grid.Numbers[0])/20 && grid.Numbers[0] >= 0 {
 		scale.Decimals = max(scale.Decimals, words.Decimals(x, 2)) // a skewed feature's small values
 	}
 	return scale.Format(x)
+}
+
+// Formatter returns the way to write responses that run from low to high.
+func (d *Data) Formatter(low, high float64) func(float64) string {
+	if d.Target.Task == model.Regression {
+		return words.ScaleOf(low, high).Format
+	}
+	return words.ScaleOf(low, high).Probability
 }
 
 // HeldFixed names, for a caption, the features that would change with a swept

@@ -93,6 +93,9 @@ func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, 
 
 func caption(in *analyses.Input, holdout *model.Holdout) string {
 	text := "Scores on " + holdout.Source + "."
+	if len(holdout.Rounds[0]) > 1 {
+		text += " The folds' predictions are pooled."
+	}
 	if len(holdout.Rounds) > 1 {
 		text += " Each is the mean over the repeats."
 	}

@@ -139,7 +139,10 @@ func rug(grid *table.Column, sorted []float64) []tick {
 		return nil
 	}
 	var ticks []tick
-	all := quantiles(sorted, percentiles)
+	all := make([]float64, percentiles)
+	for i := range all {
+		all[i] = sorted[(i+1)*len(sorted)/(percentiles+1)] // a value that occurs, never one between two
+	}
 	for start, end := 0, 0; start < len(all); start = end {
 		for end < len(all) && all[end] == all[start] {
 			end++

@@ -23,7 +23,7 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel, prediction
 			if told > 0 && in.Target.Task != model.Multiclass {
 				subject = "It"
 			}
-			r.Say("%s %s.", subject, p.describe(in.Label(p.feature.Name)))
+			r.Say("%s %s.", subject, p.describe(in))
 			told++
 			continue
 		}
@@ -47,10 +47,10 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel, prediction
 }
 
 // describe continues a sentence whose subject is the mean prediction.
-func (p *panel) describe(name string) string {
-	curve := p.means[p.output]
+func (p *panel) describe(in *analyses.Input) string {
+	name, curve := in.Label(p.feature.Name), p.means[p.output]
 	last, lowest, highest := len(curve)-1, slices.Index(curve, slices.Min(curve)), slices.Index(curve, slices.Max(curve))
-	y := func(i int) string { return words.ScaleOf(curve[lowest], curve[highest]).Format(curve[i]) }
+	y := func(i int) string { return in.Formatter(curve[lowest], curve[highest])(curve[i]) }
 	x := func(i int) string { return analyses.Show(p.grid, i) }
 	if p.grid.Kind == table.Text {
 		return fmt.Sprintf("is highest, at %s, when %s is %s, and lowest, at %s, when it is %s", y(highest), name, x(highest), y(lowest), x(lowest))

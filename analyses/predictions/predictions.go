@@ -116,7 +116,7 @@ func narrate(r *analyses.Result, in *analyses.Input, p model.Predictions) {
 		r.Say("Over %s, the likeliest %s is %s.", scope, in.Label(in.Target.Name), words.Some(shares, 5))
 	} else {
 		sorted := num.Sorted(p[0])
-		at := func(q float64) string { return words.ScaleOf(sorted[0], sorted[n-1]).Format(num.Quantile(sorted, q)) }
+		at := func(q float64) string { return in.Formatter(sorted[0], sorted[n-1])(num.Quantile(sorted, q)) }
 		r.Say("Over %s, the %s runs from %s to %s, with a median of %s.", scope, in.Response(0), at(0), at(1), at(0.5))
 	}
 	if in.Target.Task == model.Binary {

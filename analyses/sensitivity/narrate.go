@@ -18,7 +18,7 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel) {
 		r.Say("No sweep changes the %s at these percentiles.", in.Subject(0))
 		return
 	}
-	r.Say("With the other features at their %s percentile, the %s %s.", words.Percentile(widest.quantile), in.Subject(widest.output), widest.describe(top.sweep, in.Label(top.sweep.Name)))
+	r.Say("With the other features at their %s percentile, the %s %s.", words.Percentile(widest.quantile), in.Subject(widest.output), widest.describe(in, top.sweep))
 	scale := words.ScaleOf(0, widest.swing())
 	var next []string
 	for _, p := range bySwing[1:min(3, len(bySwing))] {
@@ -36,10 +36,11 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel) {
 }
 
 // describe continues a sentence whose subject is the prediction.
-func (p profile) describe(sweep *table.Column, name string) string {
+func (p profile) describe(in *analyses.Input, sweep *table.Column) string {
+	name := in.Label(sweep.Name)
 	low, high := slices.Min(p.responses), slices.Max(p.responses)
 	lowest, highest, last := slices.Index(p.responses, low), slices.Index(p.responses, high), len(p.responses)-1
-	y := words.ScaleOf(low, high).Format
+	y := in.Formatter(low, high)
 	if change := p.responses[last] - p.responses[0]; sweep.Kind != table.Text && math.Abs(change) >= 0.9*(high-low) {
 		verb := "rises"
 		if change < 0 {
@@ -63,9 +64,12 @@ func narrateEnds(r *analyses.Result, in *analyses.Input, panels []*panel, output
 	}
 	first, firstLow, firstHigh := extent(0)
 	last, lastLow, lastHigh := extent(perOutput - 1)
-	if firstHigh < lastLow || lastHigh < firstLow {
-		y := words.ScaleOf(min(firstLow, lastLow), max(firstHigh, lastHigh)).Format
-		r.Say("No single feature outweighs the rest: the %s stays between %s and %s with the others at their %s percentile, and between %s and %s at their %s.",
-			in.Subject(output), y(firstLow), y(firstHigh), first, y(lastLow), y(lastHigh), last)
+	if lastHigh < firstLow {
+		first, last, firstLow, firstHigh, lastLow, lastHigh = last, first, lastLow, lastHigh, firstLow, firstHigh
+	}
+	if firstHigh < lastLow {
+		y := in.Formatter(firstLow, lastHigh)
+		r.Say("No single feature outweighs the rest: with the others at their %s percentile the %s is at most %s, and at their %s it is at least %s.",
+			first, in.Subject(output), y(firstHigh), last, y(lastLow))
 	}
 }

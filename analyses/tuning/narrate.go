@@ -56,18 +56,18 @@ func (s search) narrateFreshScore(ctx context.Context, r *analyses.Result, in *a
 		return nil
 	}
 	var scores []float64
-	for _, round := range holdout.Rounds {
-		predictions, err := round.Predict(ctx)
+	for _, trial := range slices.Concat(holdout.Rounds...) { // fold by fold, as the candidates were scored
+		predictions, err := trial.Model.Predict(ctx, trial.Features)
 		if err != nil {
 			return err
 		}
-		scores = append(scores, s.metric.Score(round.Target(), predictions))
+		scores = append(scores, s.metric.Score(trial.Target, predictions))
 	}
 	where := "freshly drawn folds"
 	if in.Test {
 		where = holdout.Source
 	}
-	r.Say("A winner tends to look better than it is; on %s, its %s is %s.", where, s.metric.Label, s.format(num.Mean(scores, nil)))
+	r.Say("A winner tends to look better than it is; on %s, its %s is %s.", where, s.metric.Label, s.format(num.Mean(slices.DeleteFunc(scores, math.IsNaN), nil)))
 	return nil
 }
 

@@ -64,8 +64,7 @@ func ticksAt(e extent, step float64) []tick {
 			unit, suffix = power, name
 		}
 	}
-	scale := words.ScaleOf(e.low, e.high)
-	scale.Decimals = words.Decimals(step/unit, 1)
+	scale := words.Scale{Decimals: words.Decimals(step/unit, 1), Plain: words.ScaleOf(e.low, e.high).Plain}
 	if scaled := step / unit * math.Pow10(scale.Decimals); math.Abs(scaled-math.Round(scaled)) > 0.1 {
 		scale.Decimals++
 	}
@@ -88,10 +87,27 @@ func (a axis) widestLabel() float64 {
 	return slices.Max(widths)
 }
 
-// across accepts ticks whose labels do not touch along a plot of the given
-// width. Those that would stick out past its margins are not drawn.
+// across accepts ticks whose labels do not touch along a plot of the given width.
 func across(width float64) func(axis) bool {
 	return func(a axis) bool {
-		return (a.share(a.ticks[1].value)-a.share(a.ticks[0].value))*width >= a.widestLabel()+12
+		for i, t := range a.ticks[1:] {
+			if (a.share(t.value)-a.share(a.ticks[i].value))*width < a.widestLabel()+12 {
+				return false
+			}
+		}
+		return true
 	}
+}
+
+// at returns the axis with its ticks on the given values, if they are few and short, and fit.
+func (a axis) at(values []float64, fits func(axis) bool) axis {
+	exact := axis{extent: a.extent}
+	for _, v := range values {
+		scale := words.Scale{Decimals: -1, Plain: words.ScaleOf(a.low, a.high).Plain}
+		exact.ticks = append(exact.ticks, tick{v, scale.Format(v)})
+	}
+	if len(values) < 2 || len(values) > 6 || exact.widestLabel() > textWidth("0.000") || !fits(exact) {
+		return a
+	}
+	return exact
 }

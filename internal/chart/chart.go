@@ -157,7 +157,7 @@ func (c *chart) legend() []key {
 	}
 	for _, layer := range c.Layers {
 		drawn := slices.ContainsFunc(c.panels, func(p *panel) bool {
-			return slices.ContainsFunc(p.traces, func(t *trace) bool { return t.Layer == layer })
+			return !p.sideways && slices.ContainsFunc(p.traces, func(t *trace) bool { return t.Layer == layer })
 		})
 		if drawn && layer.Key != "" {
 			keys = append(keys, key{layer.Mark, "plain", layer.Key})

@@ -33,7 +33,7 @@ func Inline(f document.Figure, tables map[string]*table.Table) string {
 	} else {
 		out.printf(`<div class="panels">`)
 		for i, d := range c.draw(narrowFacet) {
-			out.printf(`<div class="panel"><div class="panel-title">%s</div>`, escape(c.panels[i].title))
+			out.printf(`<div class="panel"><div class="panel-title">%s</div>`, Breakable(c.panels[i].title))
 			d.inline(&out, "plot", c.panels[i].describe())
 			out.printf(`</div>`)
 		}

@@ -21,8 +21,9 @@ const (
 // A row is one text value of a sideways panel, or the note that stands for those left out.
 type row struct {
 	value string
-	note  bool
-	lines []string
+	// rule marks the row for a rule's values, since a line would cross the labels.
+	note, rule bool
+	lines      []string
 	// labelY is the baseline of the first line, and y the centre of the marks.
 	labelY, y float64
 }
@@ -36,7 +37,10 @@ func (c *chart) drawSideways(p *panel, width float64) drawing {
 		d.right = max(textWidth(format(c.y.low)), textWidth(format(c.y.high))) + 8
 	}
 	rows := p.rows(bars)
-	c.arrange(rows, &d, width)
+	if i := slices.IndexFunc(p.traces, func(t *trace) bool { return t.Mark == document.Rule }); i >= 0 {
+		rows = append(rows, row{value: p.traces[i].Key, rule: true})
+	}
+	above := c.arrange(rows, &d, width)
 
 	s := &sheet{width: width - d.left - d.right, height: d.height}
 	padding := 0.05
@@ -46,15 +50,16 @@ func (c *chart) drawSideways(p *panel, width float64) drawing {
 	x := newAxis(c.y, padding, bars, false, 7, across(s.width))
 	var labels, marks canvas
 	labels.bottomLabels(x, &d, s.width)
-	s.drawRowGrid(rows, x, bars, d.left <= labelsAbove)
+	s.drawRowGrid(rows, x, bars, above)
 	for _, r := range rows {
-		switch {
-		case r.note:
-			labels.text("note", "0", 0, r.labelY, r.lines...)
-		case r.labelY < r.y-barHeight/2 && d.left <= labelsAbove:
-			labels.text("name", "0", 0, r.labelY, r.lines...)
-		default:
-			labels.text("name end", "0", -8, r.labelY, r.lines...)
+		class := "name"
+		if r.note || r.rule {
+			class = "note"
+		}
+		if above || r.note {
+			labels.text(class, "0", 0, r.labelY, r.lines...)
+		} else {
+			labels.text(class+" end", "0", -8, r.labelY, r.lines...)
 		}
 	}
 	across := func(value float64) float64 { return x.share(value) * s.width }
@@ -62,11 +67,12 @@ func (c *chart) drawSideways(p *panel, width float64) drawing {
 		var shape, whiskers path
 		class := c.colour(t.series)
 		for _, at := range t.points {
-			i := slices.IndexFunc(rows, func(r row) bool { return !r.note && r.value == at.x.Text })
+			i := slices.IndexFunc(rows, func(r row) bool {
+				return r.rule && t.Mark == document.Rule || !r.note && !r.rule && r.value == at.x.Text
+			})
 			switch {
 			case t.Mark == document.Rule:
-				shape.vertical(across(at.y), 0, d.height)
-				class = c.ruleColour(t)
+				marks.circle("ring "+class, x.share(at.y), rows[i].y, 3.5)
 			case i < 0 || t.Faint:
 			case bars:
 				y, end := rows[i].y, max(at.y, 0)
@@ -86,9 +92,6 @@ func (c *chart) drawSideways(p *panel, width float64) drawing {
 	d.body = s.markup() + marks.String() + labels.String()
 	return d
 }
-
-// labelsAbove is the widest left margin of a panel whose labels stand above their marks.
-const labelsAbove = 14
 
 func (s *sheet) drawRowGrid(rows []row, x axis, bars, above bool) {
 	var grid, base path
@@ -133,21 +136,21 @@ func (p *panel) rows(bars bool) []row {
 }
 
 // arrange wraps the labels and stacks the rows, and sets the drawing's left margin and height.
-func (c *chart) arrange(rows []row, d *drawing, width float64) {
+func (c *chart) arrange(rows []row, d *drawing, width float64) (above bool) {
 	label := func(r row) string {
 		if c.Facet == "" {
 			return c.name(r.value)
 		}
 		return r.value
 	}
-	gutter, longest := 0.45*width, 0.0
+	gutter, longest := 0.5*width-10, 0.0
 	for _, r := range rows {
 		if !r.note {
 			longest = max(longest, textWidth(label(r)))
 		}
 	}
-	above := longest > gutter && (width < 500 || longest > 1.7*gutter)
-	if d.left = math.Ceil(max(min(longest, gutter)+10, labelsAbove+1)); above {
+	above = longest > 2.2*gutter
+	if d.left = math.Ceil(min(longest, gutter) + 10); above {
 		d.left = 5
 	}
 	for i := range rows {
@@ -157,15 +160,24 @@ func (c *chart) arrange(rows []row, d *drawing, width float64) {
 			r.lines, r.labelY = []string{r.value}, d.height+rowHeight/2+4
 			d.height += rowHeight
 		case above:
-			r.lines, r.labelY = wrap(label(*r), width-labelsAbove, 4), d.height+fontSize
+			r.lines, r.labelY = wrap(label(*r), width-20, 4), d.height+fontSize
 			d.height += float64(len(r.lines)*lineHeight) + rowHeight
 			r.y = d.height - rowHeight + 2 + barHeight/2
 		default:
-			r.lines = wrap(label(*r), gutter, 3)
+			r.lines = wrap(label(*r), gutter, 4)
 			height := float64(rowHeight + (len(r.lines)-1)*lineHeight)
 			r.labelY, r.y = d.height+rowHeight/2+4, d.height+height/2
 			d.height += height
 		}
 	}
 	d.height += 3
+	// Spread few rows out, so that the axis lines up with those of the panels beside it.
+	if spare := facetHeight - d.height; c.Facet != "" && spare > 0 {
+		for i := range rows {
+			shift := spare * float64(i+1) / float64(len(rows)+1)
+			rows[i].labelY, rows[i].y = rows[i].labelY+shift, rows[i].y+shift
+		}
+		d.height = facetHeight
+	}
+	return above
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"html"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -45,7 +46,8 @@ func wrap(text string, width float64, most int) []string {
 		end, used, lastBreak := 0, 0.0, 0
 		for ; end == 0 || used+textWidth(string(rest[end])+"…") <= width; end++ {
 			used += textWidth(string(rest[end]))
-			if strings.ContainsRune(" _.-/", rest[end]) && used > width/3 {
+			hump := unicode.IsLower(rest[end]) && end+1 < len(rest) && unicode.IsUpper(rest[end+1])
+			if (hump || strings.ContainsRune(" _.-/", rest[end])) && used > width/3 {
 				lastBreak = end + 1
 			}
 		}
@@ -58,6 +60,13 @@ func wrap(text string, width float64, most int) []string {
 		lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
 	}
 	return append(lines, string(rest))
+}
+
+var longName = regexp.MustCompile(`\S{25,}`)
+
+// Breakable escapes text for HTML, and lets very long names break after their underscores.
+func Breakable(text string) string {
+	return longName.ReplaceAllStringFunc(escape(text), func(name string) string { return strings.ReplaceAll(name, "_", "_<wbr>") })
 }
 
 // escape makes text safe in HTML and in XML, which allows no control characters.

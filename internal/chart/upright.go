@@ -32,8 +32,9 @@ func (c *chart) drawUpright(p *panel, width float64) drawing {
 	d.left = math.Ceil(y.widestLabel()) + 8
 
 	s := &sheet{width: width - d.left - d.right, height: d.height}
-	span, whole := p.xExtent()
-	x := newAxis(span, 0.025, false, whole, 7, across(s.width))
+	values := p.xValues()
+	whole := !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	x := newAxis(extent{values[0], values[len(values)-1]}, 0.025, false, whole, 7, across(s.width)).at(values, across(s.width))
 	place := func(at point) xy { return xy{x.share(at.x.Number) * s.width, (1 - y.share(at.y)) * floor} }
 
 	var labels, marks canvas
@@ -91,7 +92,9 @@ func (c *chart) drawUpright(p *panel, width float64) drawing {
 			for _, at := range points {
 				shape.horizontal(0, s.width, at.y)
 			}
-			class = c.ruleColour(t)
+			if t.series < 0 {
+				class = "plain"
+			}
 		}
 		s.path(string(t.Mark)+" "+class, &shape)
 	}
@@ -99,23 +102,15 @@ func (c *chart) drawUpright(p *panel, width float64) drawing {
 	return d
 }
 
-// ruleColour is neutral unless there are series to tell apart.
-func (c *chart) ruleColour(t *trace) string {
-	if t.series < 0 {
-		return "plain"
-	}
-	return c.colour(t.series)
-}
-
-func (p *panel) xExtent() (e extent, whole bool) {
-	e, whole = emptyExtent(), true
+// xValues returns the distinct x values, in order.
+func (p *panel) xValues() []float64 {
+	var values []float64
 	for _, t := range p.traces {
 		for _, at := range t.points {
 			if t.Mark != document.Rule && t.Mark != document.Rug {
-				e.include(at.x.Number, at.xEnd)
-				whole = whole && at.x.Number == math.Trunc(at.x.Number) && !(at.xEnd < at.x.Number+1)
+				values = append(values, at.x.Number, at.xEnd)
 			}
 		}
 	}
-	return e, whole
+	return slices.Compact(num.Sorted(values))
 }

@@ -35,7 +35,7 @@ func (p *page) introduce(doc *document.Document) {
 	} else if len(m.Classes) > 0 {
 		p.Facts[len(p.Facts)-1] = fact{"Classes", words.Some(m.Classes, 3)}
 	}
-	p.Lede = "A model that predicts " + object + " from " + words.Count(len(data.Features), "feature") + "."
+	p.Lede = "A model that uses " + words.Count(len(data.Features), "feature") + " to predict " + object + "."
 }
 
 // addData accounts for every row and column.

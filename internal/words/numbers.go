@@ -20,8 +20,8 @@ func Number(x float64) string {
 
 // Ceiling writes a positive bound with two significant digits, rounded up so that it still holds.
 func Ceiling(x float64) string {
-	decimals := Decimals(x, 2)
-	return Fixed(math.Ceil(x*math.Pow10(decimals))/math.Pow10(decimals), decimals)
+	unit := math.Pow10(int(math.Floor(math.Log10(x))) - 1)
+	return Fixed(math.Ceil(x/unit)*unit, Decimals(x, 2))
 }
 
 // Exact writes a value that somebody chose, such as a parameter, in full.
@@ -64,6 +64,8 @@ type Scale struct {
 	Decimals int
 	// Plain leaves out the commas, as years need.
 	Plain bool
+	// Unit, if above 1, is the power of ten to round to.
+	Unit float64
 }
 
 // ScaleOf returns the scale that shows two digits of the range from low to high.
@@ -71,15 +73,24 @@ func ScaleOf(low, high float64) Scale {
 	if low == high {
 		return Scale{Decimals: Decimals(low, 3)}
 	}
-	return Scale{Decimals: Decimals(high-low, 2), Plain: low >= 1000 && high < 2200}
+	unit := math.Pow10(int(math.Log10(high-low)) - 2)
+	return Scale{Decimals: Decimals(high-low, 2), Plain: low >= 1000 && high < 2200, Unit: unit}
 }
 
 // Format writes x on the scale.
 func (s Scale) Format(x float64) string {
+	if s.Unit > 1 && math.Abs(x) >= 10*s.Unit {
+		x = math.Round(x/s.Unit) * s.Unit
+	}
 	if s.Plain {
 		return strings.ReplaceAll(Fixed(x, s.Decimals), ",", "")
 	}
 	return Fixed(x, s.Decimals)
+}
+
+// Probability writes p on the scale, with up to four places so that it does not look certain.
+func (s Scale) Probability(p float64) string {
+	return Fixed(p, max(s.Decimals, min(4, Decimals(min(p, 1-p), 1))))
 }
 
 // Percent writes a share as a percentage, and never rounds it to none or all.
