@@ -4,6 +4,9 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
 
 	"dossier/internal/num"
 	"dossier/internal/words"
@@ -117,11 +120,31 @@ func (l *loader) takeFeatures(names []string) {
 		c := l.table.Column(name)
 		if c.Kind != table.Number || slices.Contains(l.spec.Categorical, name) {
 			c = c.Categorical()
+			l.checkSpelling(c, "path")
 		}
 		l.checkFinite(c, "path")
 		l.Features.Columns = append(l.Features.Columns, c)
 	}
 	l.cautionRepeatedIdentifiers()
+}
+
+// checkSpelling refuses levels that differ only in case, width, spacing or a
+// final full stop, which would split one category in two without a word.
+// Listing the column as categorical takes it as it is.
+func (l *loader) checkSpelling(c *table.Column, key string) bool {
+	if slices.Contains(l.spec.Categorical, c.Name) || l.doubts[c.Name] != "" {
+		return true
+	}
+	seen := map[string]string{}
+	for _, level := range c.Levels {
+		plain := strings.Join(strings.Fields(strings.ToLower(width.Fold.String(strings.TrimSuffix(level, ".")))), " ")
+		if other, clash := seen[plain]; clash {
+			l.fault(l.node.At(key), "column %q has both %q and %q; if they are the same, correct the file or derive the column, as with lower(), and otherwise list it in data.categorical", c.Name, other, level)
+			return false
+		}
+		seen[plain] = level
+	}
+	return true
 }
 
 // checkFinite refuses infinities, and numbers whose squares would overflow.

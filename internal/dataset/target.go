@@ -53,11 +53,8 @@ func (l *loader) takeTarget() {
 
 func (l *loader) takeClasses(c *table.Column) {
 	labels := c.Categorical()
-	for i, label := range labels.Levels {
-		if j := slices.IndexFunc(labels.Levels[:i], func(other string) bool { return strings.EqualFold(other, label) }); j >= 0 {
-			l.fault(l.node.At("target"), "the target has both %q and %q; if they are one class, derive it as lower(%s), and otherwise rename one", labels.Levels[j], label, c.Name)
-			return
-		}
+	if !l.checkSpelling(labels, "target") {
+		return
 	}
 	l.Target.Task = model.Multiclass
 	if len(labels.Levels) == 2 {

@@ -63,6 +63,9 @@ func readCSV(ctx context.Context, content []byte, options Options) (*File, error
 	if err != nil {
 		return nil, err
 	}
+	if endsInTotals(columns) {
+		return nil, fmt.Errorf("line %d holds the totals of the rows above it, and is no row of data; remove it", f.lineOf(columns[0].Len()-1))
+	}
 	file := &File{Table: table.New(), Format: f.describe(), Doubts: map[string]string{}}
 	for j, c := range columns {
 		switch {

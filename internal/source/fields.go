@@ -103,6 +103,33 @@ func asFlags(c *table.Column) *table.Column {
 	return &table.Column{Name: c.Name, Kind: table.Flag, Numbers: numbers}
 }
 
+var totalLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+
+// endsInTotals recognises a spreadsheet's last row: two signs that it adds up the others.
+func endsInTotals(columns []*table.Column) bool {
+	signs := 0
+	for _, c := range columns {
+		last := c.Len() - 1
+		if last < 5 {
+			return false
+		}
+		above, value := c.Numbers[:last], c.At(last)
+		sum, positive := 0.0, 0
+		for _, x := range above {
+			if c.Kind != table.Number || x < 0 {
+				positive = 0
+				break
+			} else if x > 0 {
+				sum, positive = sum+x, positive+1
+			}
+		}
+		if positive >= 5 && math.Abs(sum-value.Number) <= 1e-4*sum || totalLabel.MatchString(value.Text) && !slices.Contains(above, c.Numbers[last]) {
+			signs++
+		}
+	}
+	return signs >= 2
+}
+
 // doubt says why a text column seems meant to be numbers, and gives the row that shows it.
 func (n notation) doubt(c *table.Column) (row int, message string) {
 	var numericRows, wordRows, numericLevels, wordLevels int

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"dossier/internal/files"
 	"dossier/internal/words"
@@ -29,7 +30,7 @@ func decode(content []byte, name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the file's encoding in data.csv.encoding, such as windows-1252", err)
 	}
-	return text, nil
+	return norm.NFC.Bytes(text), nil // so that é is one letter, however it was typed
 }
 
 // A layout says where a file's table starts and how its fields are separated.

@@ -3,6 +3,7 @@ package gbm
 import (
 	"cmp"
 	"context"
+	"hash/crc32"
 	"math"
 	"slices"
 
@@ -24,6 +25,9 @@ const edgeRows = 50_000
 type Data struct {
 	features []binned
 	target   model.Target
+	// searchOrder settles ties between features by their content, so that
+	// neither the order nor the names of the columns change a model.
+	searchOrder []int
 }
 
 type binned struct {
@@ -48,7 +52,14 @@ func Bin(ctx context.Context, features *table.Table, target model.Target, traini
 		}
 		return binNumbers(c, sample), nil
 	})
-	return &Data{features: all, target: target}, err
+	if err != nil {
+		return nil, err
+	}
+	checksums := make([]float64, len(all))
+	for j, f := range all {
+		checksums[j] = float64(crc32.ChecksumIEEE(table.Take(f.bins, sample)))
+	}
+	return &Data{features: all, target: target, searchOrder: num.Order(checksums)}, nil
 }
 
 // binLevels gives the commonest levels a bin each. The rest count as missing.

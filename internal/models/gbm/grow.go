@@ -22,7 +22,7 @@ type grower struct {
 	rows   int
 	shards []*shard
 	// weightScale turns a weight into fixed point.
-	weightScale float64
+	weightScale, meanWeight float64
 
 	// used has the number of bins in use in each tally of a histogram.
 	used []int
@@ -41,14 +41,15 @@ type leaf struct {
 
 func newGrower(t Trainer, rows []int, target model.Target, base []float64, seed num.Seed) *grower {
 	n := len(rows)
-	g := &grower{Settings: t.Settings, task: target.Task, rows: n, weightScale: 1}
-	g.searcher = searcher{features: t.Data.features, weighted: target.Weights != nil, minLeaf: int64(t.MinLeaf), countBits: uint(bits.Len(uint(n)))}
+	g := &grower{Settings: t.Settings, task: target.Task, rows: n, weightScale: 1, meanWeight: 1}
+	g.searcher = searcher{Data: t.Data, weighted: target.Weights != nil, minLeaf: int64(t.MinLeaf), countBits: uint(bits.Len(uint(n)))}
 	for _, f := range g.features {
 		g.used = append(g.used, f.count+1)
 	}
 	if g.weighted {
 		g.used = append(g.used, g.used...)
-		g.weightScale = scaleFor(num.Mean(target.Weights, nil)*float64(n), 61)
+		g.meanWeight = num.Mean(target.Weights, nil)
+		g.weightScale = scaleFor(g.meanWeight*float64(n), 61)
 	}
 	g.shards = make([]*shard, (n+shardRows-1)/shardRows)
 	g.partial = make([]histogram, work.Workers(len(g.shards)))
@@ -100,14 +101,15 @@ func (g *grower) startRound() {
 
 // grow fits one tree to an output's residuals, and adds it to the scores.
 func (g *grower) grow(output int) trees.Tree {
-	size := 0.0
+	var size, squares float64
 	for _, s := range g.shards {
-		size += s.sizes[output]
+		size, squares = size+s.sizes[output], squares+s.squares[output]
 	}
 	scale := scaleFor(size, 62-int(g.countBits))
 	root := g.gather(0, g.rows, func(s *shard) { s.plant(output, scale, g.countBits) })
 	total := g.total(root)
 	g.least = 1e-14 * (size * scale) * (size * scale) / float64(total.weight)
+	g.noise = squares * scale * scale / float64(total.weight)
 	g.leaves = append(g.leaves[:0], g.consider(0, root, total))
 
 	nodes := make([]trees.Node, 1, 1+2*min(g.Splits, 64))
@@ -119,7 +121,7 @@ func (g *grower) grow(output int) trees.Tree {
 		parent := g.leaves[i]
 		n := g.settle(parent.histogram, parent.best, &g.left)
 		n.Left, n.Right = int32(len(nodes)), int32(len(nodes)+1)
-		n.Gain = parent.best.gain * g.weightScale / scale / scale
+		n.Gain = (parent.best.gain + parent.best.handicap) * g.weightScale / scale / scale
 		nodes[parent.node] = n
 		nodes = append(nodes, trees.Node{}, trees.Node{})
 		left, right := g.divide(parent, int(n.Left), remaining > 1)
@@ -199,7 +201,7 @@ func (g *grower) finish(output int, nodes []trees.Node) {
 			sum.residual += s.slopes[i].residual
 			sum.curvature += s.slopes[i].curvature
 		}
-		nodes[l.node].Value = g.LearningRate * sum.step(g.task, len(g.shards[0].scores))
+		nodes[l.node].Value = g.LearningRate * sum.step(g.task, len(g.shards[0].scores), g.meanWeight)
 		g.release(l.histogram)
 	}
 	g.each(g.rows, func(_ int, s *shard) {

@@ -8,9 +8,14 @@ import (
 	"dossier/model"
 )
 
-// maxStep bounds a classifier's Newton step, in log-odds. Where a class is
-// rare the curvature is tiny, and an unbounded step overshoots wildly.
-const maxStep = 8
+// Where a class is rare or already certain, log loss has almost no curvature,
+// and a plain Newton step overshoots or goes on sharpening for ever. So a leaf
+// has at least leastCurvature, in units of the mean weight, and its step is at
+// most maxStep in log-odds.
+const (
+	leastCurvature = 1
+	maxStep        = 4
+)
 
 func linkFor(task model.Task) trees.Link {
 	switch task {
@@ -59,7 +64,8 @@ func (s *shard) differentiate(task model.Task) {
 	}
 	truth, weights := s.truth, s.weights
 	for output, scores := range s.scores {
-		residuals, curvatures, size := s.residuals[output], s.curvatures[output], 0.0
+		residuals, curvatures := s.residuals[output], s.curvatures[output]
+		var size, squares float64
 		for _, row := range s.drawn.bag {
 			y, p, curvature := truth[row], scores[row], 1.0
 			switch {
@@ -72,9 +78,9 @@ func (s *shard) differentiate(task model.Task) {
 			}
 			residual := float64(weights[row] * (y - p))
 			residuals[row], curvatures[row] = residual, weights[row]*curvature
-			size += math.Abs(residual)
+			size, squares = size+math.Abs(residual), squares+float64(residual*residual)
 		}
-		s.sizes[output] = size
+		s.sizes[output], s.squares[output] = size, squares
 	}
 }
 
@@ -82,14 +88,11 @@ func (s *shard) differentiate(task model.Task) {
 type slope struct{ residual, curvature float64 }
 
 // step returns the Newton step. Friedman scales it by (K − 1)/K for K classes.
-func (s slope) step(task model.Task, outputs int) float64 {
-	if s.residual == 0 {
-		return 0
-	}
-	step := s.residual / s.curvature
+func (s slope) step(task model.Task, outputs int, meanWeight float64) float64 {
 	if task == model.Regression {
-		return step
+		return s.residual / s.curvature
 	}
+	step := s.residual / max(s.curvature, leastCurvature*meanWeight)
 	if task == model.Multiclass {
 		step *= float64(outputs-1) / float64(outputs)
 	}

@@ -20,8 +20,8 @@ type shard struct {
 	truth, weights []float64
 	// These three are indexed by output and row.
 	scores, residuals, curvatures [][]float64
-	// sizes has each output's Σ|residual| over the bag.
-	sizes []float64
+	// These have each output's Σ|residual| and Σresidual² over the bag.
+	sizes, squares []float64
 	// addends has what each row adds to a histogram of each kind.
 	addends [][]int64
 
@@ -45,7 +45,7 @@ func newShard(data *Data, rows []int, target model.Target, base []float64, bagSi
 		byRow: make([]uint8, n*width), byColumn: num.Matrix[uint8](width, n),
 		truth: target.Values, weights: target.Weights,
 		residuals: num.Matrix[float64](len(base), n), curvatures: num.Matrix[float64](len(base), n),
-		sizes: make([]float64, len(base)), addends: num.Matrix[int64](1, n),
+		sizes: make([]float64, len(base)), squares: make([]float64, len(base)), addends: num.Matrix[int64](1, n),
 		stream: seed.Stream(), bagSize: bagSize,
 		dealt: lists[0], undealt: lists[1], working: lists[2], spare: lists[3],
 	}

@@ -2,6 +2,7 @@ package gbm
 
 import (
 	"cmp"
+
 	"slices"
 
 	"dossier/internal/models/trees"
@@ -16,22 +17,25 @@ func (s sums) minus(t sums) sums { return sums{s.packed - t.packed, s.weight - t
 // A split sends a feature's first bins left: in numeric order, or for a
 // categorical in order of mean residual.
 type split struct {
-	gain        float64
-	feature     int
-	bins        int
-	missingLeft bool
+	// gain is the fall in squared error, less the handicap.
+	gain, handicap float64
+	feature        int
+	bins           int
+	missingLeft    bool
 	// left and total are the rows that go left, and all the node's rows.
 	left, total sums
 }
 
 // A searcher finds a node's best split in its histogram.
 type searcher struct {
-	features  []binned
+	*Data
 	weighted  bool
 	countBits uint
 	minLeaf   int64
 	// least is the gain that rounding errors alone cannot reach.
 	least float64
+	// noise is the gain that chance gives to one arbitrary split: the residuals' variance.
+	noise float64
 
 	order           []int
 	packed, weights tally
@@ -57,10 +61,10 @@ func (s *searcher) total(h histogram) (total sums) {
 	return total
 }
 
-// best returns the split with the largest gain, or one with no bins. Ties go to the first feature.
+// best returns the split with the largest gain, or one with no bins.
 func (s *searcher) best(h histogram, total sums) split {
 	best := split{gain: s.least, total: total}
-	for j := range s.features {
+	for _, j := range s.searchOrder {
 		f := &s.features[j]
 		packed, weights, mask := s.tallies(h, j)
 		if f.Categorical {
@@ -68,26 +72,33 @@ func (s *searcher) best(h histogram, total sums) split {
 			for i, b := range order {
 				s.packed[i], s.weights[i] = packed[b], weights[b]
 			}
-			s.scan(&best, j, s.packed[:len(order)], &s.weights, mask, sums{})
+			s.scan(&best, j, s.packed[:len(order)], &s.weights, mask, sums{}, s.handicap(len(order)))
 			continue
 		}
-		s.scan(&best, j, packed[:f.count], weights, mask, sums{})
+		s.scan(&best, j, packed[:f.count], weights, mask, sums{}, 0)
 		if missing := (sums{packed[f.count], weights[f.count] & mask}); missing.packed != 0 {
-			s.scan(&best, j, packed[:f.count], weights, mask, missing)
+			s.scan(&best, j, packed[:f.count], weights, mask, missing, 0)
 		}
 	}
 	return best
+}
+
+// handicap keeps a categorical with many levels from winning by chance. Each
+// level that is free to pick its side gains up to one unit of noise, and the
+// best cut of a numeric feature gains about as much as five do.
+func (s *searcher) handicap(levels int) float64 {
+	return float64(float64(max(0, levels-5)) * s.noise)
 }
 
 // scan tries each number of leading bins as the left side, on top of the given rows.
 //
 // With residual sums R and weights W, the fall in squared error is
 // W_left·W_right/W · (mean_left − mean_right)² = (R_left·W − R·W_left)² / (W_left·W_right·W).
-func (s *searcher) scan(best *split, feature int, packed []int64, weights *tally, mask int64, left sums) {
+func (s *searcher) scan(best *split, feature int, packed []int64, weights *tally, mask int64, left sums, handicap float64) {
 	shift := s.countBits & 63
 	countMask, fewest, most := int64(1)<<shift-1, s.minLeaf, s.count(best.total)-s.minLeaf
 	residual, weight := float64(best.total.packed>>shift), float64(best.total.weight)
-	missingLeft, bar := left.packed != 0, best.gain*weight
+	missingLeft, bar := left.packed != 0, (best.gain+handicap)*weight
 	for b, entry := range packed {
 		left = left.plus(sums{entry, weights[uint8(b)] & mask})
 		count := left.packed & countMask
@@ -100,8 +111,8 @@ func (s *searcher) scan(best *split, feature int, packed []int64, weights *tally
 		leftWeight := float64(left.weight)
 		contrast := float64(float64(left.packed>>shift)*weight) - float64(residual*leftWeight)
 		if spread := leftWeight * float64(best.total.weight-left.weight); contrast*contrast > bar*spread {
-			if gain := contrast * contrast / (spread * weight); gain > best.gain {
-				*best = split{gain, feature, b + 1, missingLeft, left, best.total}
+			if gain := contrast * contrast / (spread * weight); gain-handicap > best.gain {
+				*best = split{gain - handicap, handicap, feature, b + 1, missingLeft, left, best.total}
 				bar = gain * weight
 			}
 		}
