@@ -27,15 +27,13 @@ type Holdout struct {
 
 // Predict returns the predictions for the rows of [Round.Target].
 func (r Round) Predict(ctx context.Context) (Predictions, error) {
-	pooled := make(Predictions, r[0].Target.Outputs())
+	var pooled Predictions
 	for _, trial := range r {
 		p, err := trial.Model.Predict(ctx, trial.Features)
 		if err != nil {
 			return nil, err
 		}
-		for output := range pooled {
-			pooled[output] = append(pooled[output], p[output]...)
-		}
+		pooled = pooled.Append(p)
 	}
 	return pooled, nil
 }

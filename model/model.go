@@ -13,6 +13,17 @@ import (
 // positive class's probability. A multiclass one has a probability per class.
 type Predictions [][]float64
 
+// Append returns p with more rows. P may be nil.
+func (p Predictions) Append(more Predictions) Predictions {
+	if p == nil {
+		p = make(Predictions, len(more))
+	}
+	for output := range p {
+		p[output] = append(p[output], more[output]...)
+	}
+	return p
+}
+
 // A Model predicts. It matches features and their levels by name, and is safe
 // for concurrent use.
 type Model interface {

@@ -11,6 +11,7 @@ import (
 	"dossier/internal/words"
 	"dossier/internal/work"
 	"dossier/model"
+	"dossier/table"
 )
 
 // A baseline is some held-out rows, and their score before any shuffle.
@@ -46,22 +47,23 @@ func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyse
 	}
 	features := in.Select(o.Features)
 	tick := work.Step(ctx, "Shuffling features", len(features)*o.Repeats)
-	losses, err := work.Map(ctx, len(features)*o.Repeats, func(i int) (float64, error) {
-		defer tick()
-		name, repeat := features[i/o.Repeats].Name, i%o.Repeats
-		base := baselines[repeat%len(baselines)]
-		predictions, err := shuffled(base.round, name, seed.For("shuffle", repeat)).Predict(ctx)
-		if err != nil {
-			return 0, err
+	losses := num.Matrix[float64](len(features), o.Repeats)
+	for b, base := range baselines {
+		var shuffles []shuffle
+		for j, c := range features {
+			for repeat := b; repeat < o.Repeats; repeat += len(baselines) {
+				shuffles = append(shuffles, shuffle{c.Name, repeat, &losses[j][repeat]})
+			}
 		}
-		return m.Sign*base.score - m.Sign*m.Score(base.target, predictions), nil
-	})
-	if err != nil {
-		return nil, err
+		for batch := range slices.Chunk(shuffles, max(1, batchValues/(len(base.target.Values)*in.Target.Outputs()))) {
+			if err := base.measure(ctx, m, batch, seed, tick); err != nil {
+				return nil, err
+			}
+		}
 	}
 	var scores []score
 	for j, c := range features {
-		own := losses[j*o.Repeats:][:o.Repeats]
+		own := losses[j]
 		scores = append(scores, score{c.Name, num.Mean(own, nil), slices.Min(own), slices.Max(own)})
 	}
 	source := holdout.Source
@@ -84,15 +86,41 @@ func (o *Options) sample(round model.Round, seed num.Seed) model.Round {
 	return sampled
 }
 
-// shuffled permutes a feature within each trial.
-func shuffled(round model.Round, feature string, seed num.Seed) model.Round {
-	round = slices.Clone(round)
-	for t := range round {
-		features := round[t].Features
-		order := seed.For("trial", t).Stream().Permutation(features.Len())
-		round[t].Features = features.With(features.Column(feature).Take(order))
+// A shuffle is one feature in one repeat, and the place for its result.
+type shuffle struct {
+	feature string
+	repeat  int
+	loss    *float64
+}
+
+// batchValues bounds the predictions that are held at once.
+const batchValues = 1 << 23
+
+// measure permutes features within each trial, and scores the pooled predictions.
+func (b baseline) measure(ctx context.Context, m metric.Metric, shuffles []shuffle, seed num.Seed, tick func()) error {
+	byTrial, err := work.Map(ctx, len(b.round), func(t int) ([]model.Predictions, error) {
+		features := b.round[t].Features
+		orders, columns := map[int][]int{}, make([]*table.Column, len(shuffles))
+		for i, s := range shuffles {
+			if orders[s.repeat] == nil {
+				orders[s.repeat] = seed.For("shuffle", s.repeat, t).Stream().Permutation(features.Len())
+			}
+			columns[i] = features.Column(s.feature).Take(orders[s.repeat])
+		}
+		return model.Replaced(ctx, b.round[t].Model, features, columns)
+	})
+	if err != nil {
+		return err
 	}
-	return round
+	return work.Each(ctx, len(shuffles), func(i int) error {
+		var pooled model.Predictions
+		for _, results := range byTrial {
+			pooled = pooled.Append(results[i])
+		}
+		*shuffles[i].loss = m.Sign*b.score - m.Sign*m.Score(b.target, pooled)
+		tick()
+		return nil
+	})
 }
 
 func (o *Options) describe(in *analyses.Input, m metric.Metric, scores []score, source string) *analyses.Result {

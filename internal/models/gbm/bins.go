@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/crc32"
 	"math"
+	"math/bits"
 	"slices"
 
 	"dossier/internal/models/trees"
@@ -88,16 +89,20 @@ func binNumbers(c *table.Column, sample []int) binned {
 	for b := range padded {
 		padded[b] = edges[min(b, len(edges)-1)]
 	}
-	for row, x := range c.Numbers {
-		// A binary search of fixed length has no branch to mispredict.
-		var bin uint8
-		for step := uint8(128); step > 0; step >>= 1 {
-			bin += step & -uint8(num.Bit(x > padded[bin+step-1]))
+	// A binary search with no branch, one step at a time over a run of rows, so that their loads overlap.
+	for start := 0; start < c.Len(); start += 1024 {
+		values := c.Numbers[start:min(start+1024, c.Len())]
+		bins := f.bins[start:][:len(values)]
+		for step := uint8(1) << (bits.Len8(uint8(f.count)) - 1); step > 0; step >>= 1 {
+			for i, x := range values {
+				bins[i] += step & -uint8(num.Bit(x > padded[bins[i]+step-1]))
+			}
 		}
-		if math.IsNaN(x) {
-			bin = uint8(f.count)
+		for i, x := range values {
+			if math.IsNaN(x) {
+				bins[i] = uint8(f.count)
+			}
 		}
-		f.bins[row] = bin
 	}
 	return f
 }

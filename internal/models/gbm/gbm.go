@@ -57,5 +57,6 @@ func (t Trainer) Train(ctx context.Context, rows []int, rounds int, seed uint64,
 		}
 		tick()
 	}
+	e.Align()
 	return e, nil
 }

@@ -43,8 +43,9 @@ func newGrower(t Trainer, rows []int, target model.Target, base []float64, seed 
 	n := len(rows)
 	g := &grower{Settings: t.Settings, task: target.Task, rows: n, weightScale: 1, meanWeight: 1}
 	g.searcher = searcher{Data: t.Data, weighted: target.Weights != nil, minLeaf: int64(t.MinLeaf), countBits: uint(bits.Len(uint(n)))}
-	for _, f := range g.features {
-		g.used = append(g.used, f.count+1)
+	g.used = make([]int, lanes(len(g.features)))
+	for j, f := range g.features {
+		g.used[j] = f.count + 1
 	}
 	if g.weighted {
 		g.used = append(g.used, g.used...)
@@ -214,7 +215,7 @@ func (g *grower) finish(output int, nodes []trees.Node) {
 
 func (g *grower) acquire() histogram {
 	if len(g.free) == 0 {
-		return make(histogram, len(g.used))
+		return make(histogram, len(g.used)*stride)
 	}
 	h := g.free[len(g.free)-1]
 	g.free = slices.Delete(g.free, len(g.free)-1, len(g.free))

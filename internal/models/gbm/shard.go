@@ -13,8 +13,8 @@ const shardRows = 16384
 // A shard owns a run of training rows, and does all the work that touches
 // single rows. The shards depend on the data alone, never on the thread count.
 type shard struct {
-	// The same bins twice: histograms read whole rows, and splits one column.
-	byRow    []uint8
+	// The same bins twice: histograms read eight features at once, and splits one.
+	octets   [][]octet
 	byColumn [][]uint8
 
 	truth, weights []float64
@@ -42,7 +42,7 @@ func newShard(data *Data, rows []int, target model.Target, base []float64, bagSi
 	n, width := len(rows), len(data.features)
 	lists := num.Matrix[uint16](4, n)
 	s := &shard{
-		byRow: make([]uint8, n*width), byColumn: num.Matrix[uint8](width, n),
+		octets: num.Matrix[octet]((width+7)/8, n), byColumn: num.Matrix[uint8](width, n),
 		truth: target.Values, weights: target.Weights,
 		residuals: num.Matrix[float64](len(base), n), curvatures: num.Matrix[float64](len(base), n),
 		sizes: make([]float64, len(base)), squares: make([]float64, len(base)), addends: num.Matrix[int64](1, n),
@@ -50,9 +50,10 @@ func newShard(data *Data, rows []int, target model.Target, base []float64, bagSi
 		dealt: lists[0], undealt: lists[1], working: lists[2], spare: lists[3],
 	}
 	for j, f := range data.features {
-		column := s.byColumn[j]
+		column, octets := s.byColumn[j], s.octets[j/8]
 		for i, row := range rows {
-			column[i], s.byRow[i*width+j] = f.bins[row], f.bins[row]
+			column[i] = f.bins[row]
+			octets[i] |= octet(f.bins[row]) << (j % 8 * 8)
 		}
 	}
 	if s.weights == nil {
@@ -95,6 +96,8 @@ type side [MaxBins + 1]uint8
 
 // partition moves the rows that go left to the front, and counts them. It keeps
 // both parts in ascending order, which the memory prefetcher likes.
+//
+//go:noinline
 func partition(rows, spare []uint16, column []uint8, left *side) int {
 	count := 0
 	for i, row := range rows {
@@ -107,9 +110,11 @@ func partition(rows, spare []uint16, column []uint8, left *side) int {
 
 // accumulate adds a node's bag to a histogram.
 func (s *shard) accumulate(node int, h histogram) {
-	width := len(s.byColumn)
+	size := len(h) / len(s.addends)
 	for kind, addends := range s.addends {
-		accumulate(h[kind*width:][:width], s.members[node].bag, s.byRow, addends)
+		for i, octets := range s.octets {
+			addOctets(h[kind*size:][8*i*stride:size], s.members[node].bag, octets, addends)
+		}
 	}
 }
 

@@ -47,9 +47,9 @@ func (s *searcher) count(x sums) int64 { return x.packed & (1<<s.countBits - 1) 
 // tallies returns a feature's packed entries and its weights, which are valid under the mask.
 func (s *searcher) tallies(h histogram, j int) (packed, weights *tally, mask int64) {
 	if s.weighted {
-		return &h[j], &h[len(s.features)+j], -1
+		return h.tally(j), h.tally(lanes(len(s.features)) + j), -1
 	}
-	return &h[j], &h[j], 1<<s.countBits - 1
+	return h.tally(j), h.tally(j), 1<<s.countBits - 1
 }
 
 // total sums a histogram's rows.
@@ -137,7 +137,7 @@ func (s *searcher) rank(h histogram, j int) []int {
 // settle turns a split into a node, and marks the bins that go left. Values
 // that the node never saw, gaps or levels, go to its heavier side.
 func (s *searcher) settle(h histogram, chosen split, left *side) trees.Node {
-	f, packed := &s.features[chosen.feature], &h[chosen.feature]
+	f, packed := &s.features[chosen.feature], h.tally(chosen.feature)
 	n := trees.Node{Feature: int32(chosen.feature), MissingLeft: chosen.missingLeft}
 	var heavier uint8
 	if chosen.left.weight > chosen.total.weight-chosen.left.weight {

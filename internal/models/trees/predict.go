@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"dossier/internal/num"
 	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
@@ -100,70 +99,4 @@ func window(columns [][]float64, start, end int) [][]float64 {
 		parts[j] = c[start:end]
 	}
 	return parts
-}
-
-// blockRows keeps a block's columns in the cache while every tree reads them.
-const blockRows = 2048
-
-// A block sends its rows down a tree together, as a list that each split
-// partitions. No branch then depends on the data, so none is mispredicted.
-type block struct {
-	columns [][]float64
-	rows    []uint16
-}
-
-func newBlock(columns [][]float64, start, end int) *block {
-	b := &block{columns: window(columns, start, end), rows: make([]uint16, end-start)}
-	for i := range b.rows {
-		b.rows[i] = uint16(i)
-	}
-	return b
-}
-
-func (b *block) addTrees(trees []Tree, raw [][]float64) {
-	for _, tree := range trees {
-		b.add(tree.Nodes, 0, b.rows, raw[tree.Output], 1)
-	}
-}
-
-// add adds sign × each row's leaf below a node to its score.
-func (b *block) add(nodes []Node, at int32, rows []uint16, scores []float64, sign float64) {
-	for len(rows) > 0 {
-		n := &nodes[at]
-		if n.IsLeaf() {
-			addTo(scores, rows, sign*n.Value)
-			return
-		}
-		left := n.partition(b.columns[n.Feature], rows)
-		b.add(nodes, n.Left, rows[:left], scores, sign)
-		at, rows = n.Right, rows[left:]
-	}
-}
-
-func addTo(scores []float64, rows []uint16, value float64) {
-	for _, row := range rows {
-		scores[row] += value
-	}
-}
-
-// partition moves the rows that go left to the front, and counts them.
-func (n *Node) partition(column []float64, rows []uint16) (left int) {
-	switch threshold := n.Threshold; {
-	case n.LeftLevels != nil:
-		for i, row := range rows {
-			rows[i], rows[left] = rows[left], row
-			left += num.Bit(n.goesLeft(column[row]))
-		}
-	case n.MissingLeft: // every comparison with NaN is false
-		for i, row := range rows {
-			rows[i], rows[left] = rows[left], row
-			left += 1 - num.Bit(column[row] > threshold)
-		}
-	default:
-		for i, row := range rows {
-			rows[i], rows[left] = rows[left], row
-			left += num.Bit(column[row] <= threshold)
-		}
-	}
-	return left
 }

@@ -122,29 +122,29 @@ func (s *sweep) newSweeper() *sweeper {
 func (w *sweeper) fill(b *block) {
 	w.block = b
 	for t := range w.Trees {
-		w.seek(t, 0, b.rows)
+		w.seek(t, 0, 0, b.rows)
 	}
 }
 
 // seek takes rows along their own paths to the first split on the feature.
-func (w *sweeper) seek(t int, at int32, rows []uint16) {
+func (w *sweeper) seek(t int, at int32, depth int, rows []uint16) {
 	if len(rows) == 0 || !w.tests[t][at] {
 		return
 	}
 	tree := &w.Trees[t]
 	n := &tree.Nodes[at]
 	if n.Feature == w.feature {
-		w.block.add(tree.Nodes, at, rows, w.steps[tree.Output][0], -1)
-		w.fork(tree, at, rows, 0, len(w.grid))
+		w.block.add(tree.Nodes, at, depth, rows, w.steps[tree.Output][0], -1)
+		w.fork(tree, at, depth, rows, 0, len(w.grid))
 		return
 	}
-	left := n.partition(w.block.columns[n.Feature], rows)
-	w.seek(t, n.Left, rows[:left])
-	w.seek(t, n.Right, rows[left:])
+	left, right := w.block.split(n, depth, rows, w.block.columns[n.Feature])
+	w.seek(t, n.Left, depth+1, left)
+	w.seek(t, n.Right, depth+1, right)
 }
 
 // fork adds the leaves that rows reach with the feature at grid[from:to].
-func (w *sweeper) fork(tree *Tree, at int32, rows []uint16, from, to int) {
+func (w *sweeper) fork(tree *Tree, at int32, depth int, rows []uint16, from, to int) {
 	switch n := &tree.Nodes[at]; {
 	case len(rows) == 0:
 	case n.IsLeaf():
@@ -154,9 +154,9 @@ func (w *sweeper) fork(tree *Tree, at int32, rows []uint16, from, to int) {
 			addTo(w.steps[tree.Output][to], rows, -n.Value)
 		}
 	case n.Feature != w.feature:
-		left := n.partition(w.block.columns[n.Feature], rows)
-		w.fork(tree, n.Left, rows[:left], from, to)
-		w.fork(tree, n.Right, rows[left:], from, to)
+		left, right := w.block.split(n, depth, rows, w.block.columns[n.Feature])
+		w.fork(tree, n.Left, depth+1, left, from, to)
+		w.fork(tree, n.Right, depth+1, right, from, to)
 	default:
 		for from < to {
 			left, end := n.goesLeft(w.grid[from]), from+1
@@ -167,7 +167,7 @@ func (w *sweeper) fork(tree *Tree, at int32, rows []uint16, from, to int) {
 			if left {
 				child = n.Left
 			}
-			w.fork(tree, child, rows, from, end)
+			w.fork(tree, child, depth, rows, from, end)
 			from = end
 		}
 	}

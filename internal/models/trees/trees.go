@@ -87,6 +87,30 @@ func (l Link) apply(raw [][]float64) {
 	}
 }
 
+// Align rounds the leaves, in their last few bits, to multiples of one power
+// of two. Every sum of them is then exact, so the fast paths, which add and
+// take away leaves in other orders, keep ties between rows as Predict does.
+func (e *Ensemble) Align() {
+	reach := max(slices.Max(e.Base), -slices.Min(e.Base))
+	for _, tree := range e.Trees {
+		largest := 0.0
+		for _, n := range tree.Nodes {
+			largest = max(largest, math.Abs(n.Value))
+		}
+		reach += largest
+	}
+	_, exponent := math.Frexp(reach)
+	unit := math.Ldexp(1, max(exponent-51, -1000)) // two bits to spare for differences of sums
+	for output, base := range e.Base {
+		e.Base[output] = math.Round(base/unit) * unit
+	}
+	for _, tree := range e.Trees {
+		for i := range tree.Nodes {
+			tree.Nodes[i].Value = math.Round(tree.Nodes[i].Value/unit) * unit
+		}
+	}
+}
+
 // First returns the ensemble of the first rounds.
 func (e *Ensemble) First(rounds int) model.Model {
 	first := *e
