@@ -45,7 +45,8 @@ func Fixed(x float64, decimals int) string {
 	text := strconv.FormatFloat(size, 'f', decimals, 64)
 	whole, fraction, pointed := strings.Cut(text, ".")
 	if size >= 1e15 || size < 1e-6 && len(fraction) > 7 {
-		return strings.ReplaceAll(strconv.FormatFloat(x, 'g', 3, 64), "-", "−")
+		rounded, _ := strconv.ParseFloat(text, 64) // just written, so well formed
+		return strings.ReplaceAll(strconv.FormatFloat(math.Copysign(rounded, x)+0, 'g', 7, 64), "-", "−")
 	}
 	for i := len(whole) - 3; i > 0; i -= 3 {
 		whole = whole[:i] + "," + whole[i:]

@@ -66,6 +66,9 @@ func nearest(name string, candidates []string) string {
 		if distance == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
 			distance = 1 // two letters swapped
 		}
+		if len(a) >= 4 && len(b) >= 4 && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
+			distance = min(distance, 2) // cut short, or run on
+		}
 		if distance < least {
 			best, least = candidate, distance
 		}

@@ -1,0 +1,64 @@
+package num
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"dossier/internal/check"
+)
+
+func TestExpMatchesTheStandardLibrary(t *testing.T) {
+	for x := -700.0; x <= 700; x += 0.0137 {
+		check.Within(t, "ratio", Exp(x)/math.Exp(x), 1-2e-15, 1+2e-15)
+	}
+	check.Equal(t, "sigmoid(0)", Sigmoid(0), 0.5)
+	check.Near(t, "extremes", []float64{Sigmoid(-1e9), Sigmoid(math.Inf(1))}, []float64{0, 1}, 1e-300)
+}
+
+func TestQuantileIsTypeSeven(t *testing.T) {
+	// h = 4p, so p = 0.3 is a fifth of the way from the second value to the third.
+	sorted := []float64{1, 2, 4, 8, 16}
+	check.Near(t, "quantiles", []float64{Quantile(sorted, 0), Quantile(sorted, 0.3), Quantile(sorted, 0.9), Quantile(sorted, 1)}, []float64{1, 2.4, 12.8, 16}, 1e-12)
+
+	// 100 × 0.29 is just under 29 in floating point.
+	hundred := make([]float64, 101)
+	for i := range hundred {
+		hundred[i] = float64(i)
+	}
+	for i := range hundred {
+		check.Equal(t, "percentile", Quantile(hundred, float64(i)/100), float64(i))
+	}
+}
+
+func TestSortedMatchesTheStandardLibrary(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), 0, 1, math.Inf(-1)})), 90, 400).Draw(t, "values")
+		check.Near(t, "sorted", Sorted(values), slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), math.IsNaN))), 0)
+	})
+}
+
+func TestRanksShareTies(t *testing.T) {
+	check.Near(t, "ranks", Ranks([]float64{5, math.NaN(), 1, 5, 9}), []float64{1.5, math.NaN(), 0, 1.5, 3}, 0)
+}
+
+func TestSampleIsExactAndUniform(t *testing.T) {
+	const draws = 20_000
+	stream, shares := Seed(1).Stream(), make([]float64, 10)
+	for range draws {
+		sample := stream.Sample(10, 3)
+		check.Equal(t, "ascending", sample[0] < sample[1] && sample[1] < sample[2], true)
+		for _, i := range sample {
+			shares[i] += 1.0 / draws
+		}
+	}
+	check.Near(t, "shares", shares, slices.Repeat([]float64{0.3}, 10), 0.012)
+}
+
+func TestEachPurposeHasItsOwnStream(t *testing.T) {
+	seeds := []Seed{Seed(1).For("a"), Seed(2).For("a"), Seed(1).For("b"), Seed(1).For("a", 0), Seed(1).For("a", 0, 1), Seed(1).For("a", 1, 0)}
+	slices.Sort(seeds)
+	check.Equal(t, "distinct seeds", len(slices.Compact(seeds)), 6)
+}

@@ -1,0 +1,62 @@
+package prose
+
+import (
+	"bytes"
+	"html"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"pgregory.net/rapid"
+
+	"dossier/internal/check"
+)
+
+// elsewhere renders Markdown as a reader that allows raw HTML would.
+func elsewhere(t check.T, markdown string) string {
+	var out bytes.Buffer
+	converter := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+	check.OK(t, converter.Convert([]byte(markdown), &out))
+	return strings.TrimSpace(out.String())
+}
+
+func TestEscapedTextShowsAsItself(t *testing.T) {
+	pieces := strings.Fields("a é 1 12. 3) _ __ * ` ``` [ ] ( ) < > <b> &amp; &#35; & # - --- + = | ~ ! \\ : http://x.org www.x.org $ [^1] a_b")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.TrimSpace(strings.Join(rapid.SliceOfN(rapid.SampledFrom(append(pieces, " ", " ")), 1, 6).Draw(t, "pieces"), ""))
+		if text != "" {
+			want := strings.ReplaceAll(html.EscapeString(text), "&#34;", "&quot;")
+			check.Equal(t, Escape(text), elsewhere(t, Escape(text)), "<p>"+want+"</p>")
+		}
+	})
+	check.Equal(t, "a plain name", Escape("time_outcome_2 (years)"), "time_outcome_2 (years)")
+}
+
+func TestValuesAreTextInProseAndInCode(t *testing.T) {
+	filled := Fill("**{{ a.b.c }}** `{{a.b.c}}` `{{ .Other }}` \\{\\{ x }}", func(string, string) string { return "*<i>`\n# x" })
+	check.Equal(t, "html", elsewhere(t, filled), "<p><strong>*&lt;i&gt;` # x</strong> <code>*&lt;i&gt;' # x</code> <code>{{ .Other }}</code> {{ x }}</p>")
+}
+
+func TestHTMLIsTextAndImagesAreLinksInEveryFormat(t *testing.T) {
+	p, err := NewPassage("<script>\nx\n</script>\n\nList<T> `<T>` ![pic](http://x.org/a.png) <https://x.org> [no](javascript:x) Wow![^1]\n\n[^1]: Note.", "intro", Anchors{})
+	check.OK(t, err)
+	for _, page := range []string{p.HTML, elsewhere(t, p.Markdown)} {
+		check.Says(t, page, "&lt;script&gt;", "List&lt;T&gt; <code>&lt;T&gt;</code>", `<a href="http://x.org/a.png">pic</a>`, `<a href="https://x.org">`, "Wow!<sup", "Note.")
+	}
+	check.Says(t, p.HTML, `<a href="">no</a>`, `id="intro:fn:1"`)
+	check.Says(t, p.Markdown, "[^intro-1]: Note.")
+}
+
+func TestHeadingsGetGitHubsAnchors(t *testing.T) {
+	p, err := NewPassage("# R&D, *so far*\n## R&D, so far", "text", Anchors{})
+	check.OK(t, err)
+	check.Equal(t, "first", p.Headings[0], Heading{2, "R&D, so far", "rd-so-far"})
+	check.Says(t, p.HTML, `<h2 id="rd-so-far-1">`)
+}
+
+func TestAnOpenFenceIsFound(t *testing.T) {
+	check.Equal(t, "open", Unclosed("```\ncode"), true)
+	check.Equal(t, "closed", Unclosed(Fenced("", "```\ncode")), false)
+}

@@ -1,0 +1,26 @@
+// Lists what overlaps, is clipped, is too small or is fetched on a report's page.
+(() => {
+  const faults = performance.getEntriesByType("resource").map((entry) => `requests ${entry.name}`);
+  const page = document.documentElement;
+  if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
+  for (const box of document.querySelectorAll(".scroll")) {
+    if (page.clientWidth >= 390 && box.scrollWidth > box.clientWidth + 1) faults.push(`a table scrolls: ${box.textContent.slice(0, 40)}`);
+  }
+  const plots = [...document.querySelectorAll("svg.plot")].filter((plot) => plot.checkVisibility());
+  if (plots.length === 0) faults.push("there is no figure");
+  for (const plot of plots) {
+    if (!plot.getAttribute("aria-label")) faults.push("a plot has no alt text");
+    const frame = plot.getBoundingClientRect();
+    const labels = [...plot.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+    labels.forEach(([text, a], i) => {
+      if (a.height < 12) faults.push(`"${text}" is small`);
+      if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1) {
+        faults.push(`"${text}" is outside its plot`);
+      }
+      for (const [other, b] of labels.slice(i + 1)) {
+        if (a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom) faults.push(`"${text}" overlaps "${other}"`);
+      }
+    });
+  }
+  return faults;
+})();
