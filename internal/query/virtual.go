@@ -29,6 +29,7 @@ func expose(db *sqlite3.Conn, name string, t *table.Table) error {
 		v.columns, folded = append(v.columns, c), append(folded, foldASCII(c.Name))
 		declared = append(declared, sqlite3.QuoteIdentifier(c.Name)+kind)
 	}
+	//nolint:staticcheck // its replacement is a generic method, which needs Go 1.27
 	err := sqlite3.CreateModule(db, name, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (*virtual, error) {
 		return v, db.DeclareVTab("CREATE TABLE x(" + strings.Join(declared, ", ") + ")")
 	})
