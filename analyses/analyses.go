@@ -17,8 +17,8 @@ type Analysis struct {
 	// Name is the key in the spec, and Title the default heading.
 	Name, Title string
 	// Help says in one line what the cell answers.
-	Help       string
-	NeedsModel bool
+	Help  string
+	Needs Need
 	// Ranks is whether its results have a Ranking. Such cells run first.
 	Ranks bool
 	// Tables lists the columns that each of its tables can have, so that
@@ -28,6 +28,19 @@ type Analysis struct {
 	// spec's keys, with their defaults, limits and help; see docs/architecture.md.
 	New func() Cell
 }
+
+// A Need is what an analysis asks of the model.
+type Need uint8
+
+// The needs.
+const (
+	// Nothing suits a report on data alone.
+	Nothing Need = iota
+	// Predictions for the data's own rows are enough, even from a column.
+	Predictions
+	// Calls means that the analysis asks the model about rows of its own making.
+	Calls
+)
 
 // A Cell is an analysis with its options.
 type Cell interface {

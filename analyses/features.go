@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"dossier/internal/words"
-	"dossier/model"
 	"dossier/table"
 )
 
@@ -42,11 +41,11 @@ func (d *Data) Select(names []string) []*table.Column {
 	return columns
 }
 
-// Varying returns the selected features that have more than one value, and notes the others.
+// Varying returns the selected features that have more than one value, counting a gap as one, and notes the others.
 func (d *Data) Varying(names []string) (varying []*table.Column, note string) {
 	var constant []string
 	for _, c := range d.Select(names) {
-		if len(c.Distinct(2)) == 2 {
+		if len(c.Distinct(2))+min(1, c.Gaps()) >= 2 {
 			varying = append(varying, c)
 		} else {
 			constant = append(constant, d.Label(c.Name))
@@ -97,7 +96,7 @@ func Show(grid *table.Column, point int) string {
 
 // Formatter returns the way to write responses that run from low to high.
 func (d *Data) Formatter(low, high float64) func(float64) string {
-	if d.Target.Task == model.Regression {
+	if !d.Probabilities() {
 		return words.ScaleOf(low, high).Format
 	}
 	return words.ScaleOf(low, high).Probability

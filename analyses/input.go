@@ -2,6 +2,8 @@ package analyses
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"dossier/internal/num"
 	"dossier/internal/words"
@@ -24,18 +26,37 @@ type Data struct {
 	LeftOut map[string]string
 	// Sources lists, for a derived column, all the columns that went into it.
 	Sources map[string][]string
-	// Tuned is whether cross-validation chooses the model's settings.
-	Tuned bool
+	Traits
+}
+
+// Traits are what is known of the model before it is trained or asked.
+type Traits struct {
+	// Callable is whether it predicts new rows, and Slow whether that takes another program.
+	Callable, Slow bool
+	// Trained is whether Dossier fits it, and Tuned whether cross-validation chooses its settings.
+	Trained, Tuned bool
+	// These say whether it is [model.Influential] and [model.Linear].
+	Influence, Coefficients bool
+}
+
+// A Subject is a model that a report is about.
+type Subject struct {
+	// Model is nil unless it is Callable.
+	Model model.Model
+	// Tuning is nil unless it is Tuned.
+	Tuning *model.Tuning
+	// Predictions returns those for the data's rows.
+	Predictions func() (model.Predictions, error)
+	// Holdout returns the rows on which it may be scored. The first call may train.
+	Holdout func() (*model.Holdout, error)
+	// Integers lists the features for which it takes whole numbers only.
+	Integers []string
 }
 
 // Input is everything that a cell may read.
 type Input struct {
 	*Data
-	Model model.Model
-	// Tuning is nil unless the model is Tuned.
-	Tuning *model.Tuning
-	// Holdout returns the rows on which the model may be scored. The first call may train.
-	Holdout func() (*model.Holdout, error)
+	Subject
 	// Ranking lists features by the report's first importance cell, or is nil.
 	Ranking []string
 	// Seed is the spec's. Derive a separate stream from it for each purpose.
@@ -56,31 +77,46 @@ func (d *Data) LabelAll(columns []string) []string {
 
 // Response names an output's class and scale, as in "probability that class is malignant".
 func (d *Data) Response(output int) string {
-	switch d.Target.Task {
-	case model.Binary:
-		output = 1
-	case model.Regression:
-		return "predicted " + d.Label(d.Target.Name)
-	case model.Multiclass:
+	t, noun := d.Target, "probability"
+	if t.Raw {
+		noun = "score"
 	}
-	return "probability that " + d.Label(d.Target.Name) + " is " + d.Target.Classes[output]
+	if t.Task == model.Binary {
+		output = 1
+	}
+	switch {
+	case t.Task == model.Regression && t.Raw:
+		return noun
+	case t.Task == model.Regression && t.Name == "":
+		return "prediction"
+	case t.Task == model.Regression:
+		return "predicted " + d.Label(t.Name)
+	case t.Name == "":
+		return noun + " of class " + t.Classes[output]
+	case t.Raw:
+		return noun + " for " + d.Label(t.Name) + " being " + t.Classes[output]
+	}
+	return noun + " that " + d.Label(t.Name) + " is " + t.Classes[output]
 }
 
-// Subject is [Data.Response] for use in a sentence, where a regression's is just "prediction".
-func (d *Data) Subject(output int) string {
-	if d.Target.Task == model.Regression {
+// Quantity is [Data.Response] for use in a sentence, where a regression's is just "prediction".
+func (d *Data) Quantity(output int) string {
+	if d.Target.Task == model.Regression && !d.Target.Raw {
 		return "prediction"
 	}
 	return d.Response(output)
 }
 
+// Probabilities reports whether the predictions are probabilities.
+func (d *Data) Probabilities() bool { return d.Target.Task != model.Regression && !d.Target.Raw }
+
 // Scope names the rows, as in "all 1,346 rows" or "a seeded sample of 100 of the 250 test rows".
 func (d *Data) Scope(used int) string {
-	all := words.Count(d.Features.Len(), "row")
+	all := words.Count(len(d.Positions), "row")
 	if d.Test {
-		all = words.Count(d.Features.Len(), "test row")
+		all = words.Count(len(d.Positions), "test row")
 	}
-	if used < d.Features.Len() {
+	if used < len(d.Positions) {
 		return "a seeded sample of " + words.Whole(used) + " of the " + all
 	}
 	if d.Test {
@@ -95,12 +131,37 @@ type Rows struct {
 	All   string `spec:",bare" enum:"all"`
 }
 
-// Of returns how many of n rows are explained.
-func (r Rows) Of(n int) int {
-	if r.Count == 0 {
-		return n
+// slowRows is how many rows a slow model explains by default.
+const slowRows = 500
+
+// Explained returns how many of n rows a cell explains: by default all, unless the model is slow.
+func (d *Data) Explained(r Rows, n int) int {
+	switch {
+	case r.Count > 0:
+		return min(r.Count, n)
+	case r.All == "" && d.Slow:
+		return min(slowRows, n)
 	}
-	return min(r.Count, n)
+	return n
+}
+
+// Trial returns the data's rows with their predictions.
+func (in *Input) Trial() (model.Trial, error) {
+	p, err := in.Predictions()
+	return model.Trial{Model: in.Model, Features: in.Features, Target: in.Target, Predictions: p}, err
+}
+
+// Snap rounds made-up values of a feature for which the model takes whole
+// numbers only, so that what a figure shows is what the model was given.
+func (in *Input) Snap(c *table.Column) *table.Column {
+	if !slices.Contains(in.Integers, c.Name) {
+		return c
+	}
+	whole := slices.Clone(c.Numbers)
+	for i, x := range whole {
+		whole[i] = math.Round(x)
+	}
+	return c.Like(whole)
 }
 
 // Sample returns count of a trial's rows, with their weights. Rows of weight
@@ -118,6 +179,5 @@ func Sample(all model.Trial, count int, seed uint64) model.Trial {
 			weightless = append(weightless, row)
 		}
 	}
-	rows := append(weighty, weightless...)[:count]
-	return model.Trial{Model: all.Model, Features: all.Features.Take(rows), Target: all.Target.Take(rows)}
+	return all.Take(append(weighty, weightless...)[:count])
 }

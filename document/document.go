@@ -2,7 +2,12 @@
 // is written from it, and report.json is its encoding.
 package document
 
-import "dossier/table"
+import (
+	"encoding"
+	"fmt"
+
+	"dossier/table"
+)
 
 // Format is the version of report.json's layout.
 const Format = 1
@@ -77,9 +82,24 @@ type Model struct {
 	Classes   []string           `json:"classes,omitempty"`
 	Positive  string             `json:"positive,omitempty"`
 	Threshold float64            `json:"threshold,omitempty"`
+	Transform string             `json:"transform,omitempty"`
+	// Scores is whether the predictions only rank rows.
+	Scores bool `json:"scores,omitempty"`
 	// Summary names the model in a few words, as in "77 boosted trees".
 	Summary  string    `json:"summary"`
 	Findings []Finding `json:"findings"`
+	// Export writes a GBM that Dossier trained in LightGBM's format. It is nil for any other model.
+	Export encoding.TextMarshaler `json:"-"`
+}
+
+// Say adds a finding.
+func (m *Model) Say(format string, args ...any) {
+	m.Findings = append(m.Findings, Finding{Text: fmt.Sprintf(format, args...)})
+}
+
+// Caution adds a reason not to take the model's numbers at face value.
+func (m *Model) Caution(format string, args ...any) {
+	m.Findings = append(m.Findings, Finding{Text: fmt.Sprintf(format, args...), Caution: true})
 }
 
 // A Cell is the result of one entry in the spec's analyses.

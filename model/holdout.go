@@ -1,16 +1,16 @@
 package model
 
 import (
-	"context"
-
 	"dossier/table"
 )
 
-// A Trial is a model, and rows that it was not trained on.
+// A Trial is a model, some rows, and its predictions for them.
 type Trial struct {
-	Model    Model
-	Features *table.Table
-	Target   Target
+	// Model is nil if the predictions came with the data.
+	Model       Model
+	Features    *table.Table
+	Target      Target
+	Predictions Predictions
 }
 
 // A Round holds each scored row once: the test rows, or all folds of one repeat.
@@ -25,17 +25,17 @@ type Holdout struct {
 	Caution string
 }
 
-// Predict returns the predictions for the rows of [Round.Target].
-func (r Round) Predict(ctx context.Context) (Predictions, error) {
-	var pooled Predictions
+// Take returns the trial of the given rows.
+func (t Trial) Take(rows []int) Trial {
+	return Trial{t.Model, t.Features.Take(rows), t.Target.Take(rows), t.Predictions.Take(rows)}
+}
+
+// Predictions returns the predictions for the rows of [Round.Target].
+func (r Round) Predictions() (pooled Predictions) {
 	for _, trial := range r {
-		p, err := trial.Model.Predict(ctx, trial.Features)
-		if err != nil {
-			return nil, err
-		}
-		pooled = pooled.Append(p)
+		pooled = pooled.Append(trial.Predictions)
 	}
-	return pooled, nil
+	return pooled
 }
 
 // Target returns the truth for the rows of all trials, one trial after another.

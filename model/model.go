@@ -24,10 +24,26 @@ func (p Predictions) Append(more Predictions) Predictions {
 	return p
 }
 
+// Take returns the predictions for the given rows.
+func (p Predictions) Take(rows []int) (taken Predictions) {
+	for _, values := range p {
+		taken = append(taken, table.Take(values, rows))
+	}
+	return taken
+}
+
 // A Model predicts. It matches features and their levels by name, and is safe
 // for concurrent use.
 type Model interface {
 	Predict(ctx context.Context, features *table.Table) (Predictions, error)
+}
+
+// Func makes a model of a function.
+type Func func(ctx context.Context, features *table.Table) (Predictions, error)
+
+// Predict calls the function.
+func (f Func) Predict(ctx context.Context, features *table.Table) (Predictions, error) {
+	return f(ctx, features)
 }
 
 // Influential is a model that knows how much its training gained from each feature.

@@ -22,21 +22,30 @@ func Dependence(ctx context.Context, m Model, features *table.Table, weights []f
 	if fast, ok := m.(Sweeper); ok {
 		return fast.Sweep(ctx, features, weights, grids, tick)
 	}
-	curves := make([]Predictions, len(grids))
+	curves, n := make([]Predictions, len(grids)), features.Len()
 	for g, grid := range grids {
-		for point, value := range grid.Numbers {
-			p, err := m.Predict(ctx, features.With(grid.Like(slices.Repeat([]float64{value}, features.Len()))))
+		// Several points go in one table, since each call may be a request to a server.
+		for points := range slices.Chunk(grid.Numbers, max(1, stackedValues/(n*len(features.Columns)))) {
+			var values []float64
+			for _, value := range points {
+				values = append(values, slices.Repeat([]float64{value}, n)...)
+			}
+			p, err := m.Predict(ctx, features.Take(slices.Repeat(num.Sequence(n), len(points))).With(grid.Like(values)))
 			if err != nil {
 				return nil, err
 			}
-			if point == 0 {
-				curves[g] = num.Matrix[float64](len(p), grid.Len())
+			means := make(Predictions, len(p))
+			for output := range p {
+				for one := range slices.Chunk(p[output], n) {
+					means[output] = append(means[output], num.Mean(one, weights))
+				}
 			}
-			for output, values := range p {
-				curves[g][output][point] = num.Mean(values, weights)
-			}
+			curves[g] = curves[g].Append(means)
 		}
 		tick()
 	}
 	return curves, nil
 }
+
+// stackedValues bounds the table that is made for one call to Predict.
+const stackedValues = 1 << 20

@@ -20,7 +20,11 @@ type Target struct {
 	Classes []string
 	// Threshold is the probability at or above which a binary prediction is positive.
 	Threshold float64
-	// Values has each row's value, or the position of its label in Classes.
+	// Raw is whether the predictions are scores that only rank rows: no
+	// probabilities, and not in the target's units.
+	Raw bool
+	// Values is nil if the data has no target. Otherwise it has each
+	// row's value, or the position of its label in Classes.
 	Values []float64
 	// Weights has each row's weight, or is nil.
 	Weights []float64

@@ -2,6 +2,7 @@ package report
 
 import (
 	"dossier/analyses"
+	"dossier/analyses/coefficients"
 	"dossier/analyses/importance"
 	"dossier/analyses/metrics"
 	"dossier/analyses/pdp"
@@ -17,6 +18,7 @@ func Analyses() []analyses.Analysis {
 		text.Analysis,
 		tuning.Analysis,
 		metrics.Analysis,
+		coefficients.Analysis,
 		importance.Analysis,
 		pdp.Analysis,
 		sensitivity.Analysis,

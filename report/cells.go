@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,10 +34,13 @@ func (c *cell) scores() bool {
 	return ok && scorer.Scores()
 }
 
-func (j *job) decodeCells() {
-	known := Analyses()
+func (j *job) decodeCells() error {
+	known := append(Analyses(), j.options.Analyses...)
 	var names []string
 	for _, a := range known {
+		if slices.Contains(names, a.Name) || !validID.MatchString(a.Name) || a.New == nil {
+			return fmt.Errorf("the analysis %q needs a plain name of its own, and a New function", a.Name)
+		}
 		names = append(names, a.Name)
 	}
 	for _, item := range j.spec.Analyses {
@@ -55,6 +59,7 @@ func (j *job) decodeCells() {
 		j.cells = append(j.cells, c)
 	}
 	j.nameCells()
+	return nil
 }
 
 var validID = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
@@ -86,9 +91,14 @@ func (j *job) nameCells() {
 func (j *job) checkCells() {
 	for _, c := range j.cells {
 		j.fillText(c)
-		if c.analysis.NeedsModel && j.spec.Model == nil {
-			c.name.Errorf("%s needs a model; add model: {gbm: {}}", c.analysis.Name)
-		} else if j.data != nil {
+		switch name := c.analysis.Name; {
+		case c.analysis.Needs != analyses.Nothing && j.model == nil:
+			c.name.Errorf("%s needs a model; add model: {gbm: {}}, or model: {path: FILE}", name)
+		case c.analysis.Needs == analyses.Calls && !j.model.Traits().Callable:
+			c.name.Errorf("%s needs to call the model, and a column of predictions cannot be called; give the model itself, with path, command or url", name)
+		case c.scores() && j.spec.Data.Target == "" && !j.model.Traits().Trained && !j.file.Root.Child("data").Faulty():
+			c.name.Errorf("%s needs the true values; add under data: target: COLUMN", name)
+		case j.data != nil:
 			for _, problem := range c.options.Check(j.data) {
 				c.node.At(problem.Path...).Errorf("%s", problem.Message)
 			}

@@ -11,37 +11,45 @@ import (
 	"strings"
 	"testing"
 
+	"dossier/analyses"
 	"dossier/internal/check"
 	"dossier/report"
 )
 
 // awkward has gaps, a constant, an empty column, hostile names and a target of each kind.
-var awkward = simulate(3, 150, "x,<script>x</script>,flag,constant,empty,w,t,value,binary,multi", func(i int, r *rand.Rand) []any {
+var awkward = simulate(3, 150, "x,<script>x</script>,flag,constant,empty,w,t,g,value,binary,multi", func(i int, r *rand.Rand) []any {
 	x := r.NormFloat64()
 	return []any{
-		label(i%9 == 0, "NA", fmt.Sprint(x)), []string{"", "*a*", "b|c", "<img src=x>"}[r.IntN(4)], r.IntN(2) == 0, 7, "", i % 3, i / 149,
+		label(i%9 == 0, "NA", fmt.Sprint(x)), []string{"", "*a*", "b|c", "<img src=x>"}[r.IntN(4)], r.IntN(2) == 0, 7, "", i % 3, i / 149, i / 3,
 		x + r.NormFloat64(), label(x+r.NormFloat64() > 0, "<b>", "[a](b)"), []string{"a", "b", "c"}[min(2, int(x*x*2))],
 	}
 })
 
-func everyCell() string {
-	var cells []string
+// everyCell lists each analysis that suits a model and a target of the awkward table.
+func everyCell(model, target string) (cells []string, kinds []analyses.Analysis) {
 	for _, a := range report.Analyses() {
-		cells = append(cells, label(a.Name == "text", "{text: Hello}", a.Name))
+		if a.Name == "coefficients" && model != "linear" {
+			continue
+		}
+		cells, kinds = append(cells, label(a.Name == "text", "{text: Hello}", a.Name)), append(kinds, a)
 	}
-	return strings.Join(cells, ", ")
+	return cells, kinds
 }
 
 // Every analysis inherits these checks by being in the list.
 func TestEveryAnalysisCopesWithAwkwardData(t *testing.T) {
 	for _, target := range []string{"value", "binary", "multi"} {
-		for _, data := range []string{"", "weight: w", "test: 0.3", "test: {where: t = 1}"} {
+		for _, data := range []string{"", "weight: w", "test: 0.3", "test: {where: t = 1}", "missing: drop, group: g"} {
 			t.Run(target+" "+data, func(t *testing.T) {
-				spec := fmt.Sprintf("data: {path: d.csv, target: %s, features: [x, <script>x</script>, flag, constant, empty], %s}\n", target, data)
-				spec += "model: {gbm: {trees: 8, min_leaf: 3}, cv: {folds: 3}}\n"
-				b := build(t, spec+"analyses: ["+everyCell()+", "+everyCell()+"]", awkward)
-				for i, a := range report.Analyses() {
-					first, again := b.Cells[i], b.Cells[i+len(report.Analyses())]
+				model, features := "gbm: {trees: 8, min_leaf: 3}", "x, <script>x</script>, flag, constant, empty"
+				if strings.HasPrefix(data, "missing") {
+					model, features = "linear", "<script>x</script>, flag, constant, w"
+				}
+				cells, kinds := everyCell(model, target)
+				b := build(t, fmt.Sprintf("data: {path: d.csv, target: %s, features: [%s], %s}\nmodel: {%s, cv: {folds: 3}}\nanalyses: [%s, %[5]s]",
+					target, features, data, model, strings.Join(cells, ", ")), awkward)
+				for i, a := range kinds {
+					first, again := b.Cells[i], b.Cells[i+len(kinds)]
 					check.Equal(t, "second id", again.ID, a.Name+"_2")
 					again.ID = first.ID
 					check.Equal(t, a.Name+" after all others have run", encode(t, again), encode(t, first))
@@ -75,7 +83,8 @@ func encode(t *testing.T, value any) string {
 }
 
 func TestEveryStepStopsWhenCancelled(t *testing.T) {
-	path := save(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {trees: 20}, cv: {}}\nanalyses: ["+everyCell()+"]", "d.csv", linear)
+	cells, _ := everyCell("gbm", "value")
+	path := save(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {trees: 20}, cv: {}}\nanalyses: ["+strings.Join(cells, ", ")+"]", "d.csv", linear)
 	for _, step := range []string{"Reading the data", "Cross-validating", "Training", "Scoring out of fold", "Shuffling features", "Partial dependence"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := report.Build(ctx, path, report.Options{Progress: func(name string, _, _ int) {

@@ -1,81 +1,90 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"dossier/analyses"
 	"dossier/document"
 	"dossier/internal/dataset"
 	"dossier/internal/files"
-	"dossier/internal/fit"
+	"dossier/internal/modeling"
 	"dossier/internal/num"
 	"dossier/internal/spec"
-	"dossier/table"
 )
 
 type rootSpec struct {
-	Title    string       `spec:"title" foreign:"name" help:"the report's title; by default the spec's name"`
-	Seed     int          `spec:"seed" default:"1" foreign:"random_state random_seed" help:"the source of every random choice"`
-	Params   *spec.Node   `spec:"params" foreign:"parameters vars" help:"values that -p can replace, used as {{ params.NAME }}, and in SQL as :NAME"`
-	Data     dataset.Spec `spec:"data,required" foreign:"dataset" help:"the table, as in data: {path: rows.csv}"`
-	Model    *modelSpec   `spec:"model" help:"the model, as in model: {gbm: {}}"`
-	Analyses []*spec.Node `spec:"analyses" foreign:"cells sections" help:"the cells in order, each a name or a map with one key"`
+	Title    string         `spec:"title" foreign:"name" help:"the report's title; by default the spec's name"`
+	Seed     int            `spec:"seed" default:"1" foreign:"random_state random_seed" help:"the source of every random choice"`
+	Params   *spec.Node     `spec:"params" foreign:"parameters vars" help:"values that -p can replace, used as {{ params.NAME }}, and in SQL as :NAME"`
+	Data     dataset.Spec   `spec:"data" foreign:"dataset" help:"the table, as in data: {path: rows.csv}"`
+	Model    *modeling.Spec `spec:"model" help:"the model, as in model: {gbm: {}} or model: {path: model.json}"`
+	Analyses []*spec.Node   `spec:"analyses" foreign:"cells sections" help:"the cells in order, each a name or a map with one key"`
 }
 
 // A job is a spec that has been checked against its data.
 type job struct {
-	spec rootSpec
-	file *spec.File
+	options Options
+	spec    rootSpec
+	file    *spec.File
 	// source is the spec as a file, and text its decoded content.
 	source files.Input
 	text   string
 
 	dataset *dataset.Dataset
 	// data is what cells read.
-	data  *analyses.Data
-	plan  *fit.Plan
+	data *analyses.Data
+	// model is nil in a report on data alone.
+	model *modeling.Setup
 	cells []*cell
 }
 
-// prepare does all that can find fault with a spec. It goes on past each problem, so that all come at once.
-func prepare(ctx context.Context, path string, options Options) (*job, error) {
-	j, err := readSpec(path)
+// withJob does all that can find fault with a spec, going on past each problem
+// so that all come at once. If there is none, it hands the job on.
+func withJob(ctx context.Context, path string, options Options, use func(*job) error) error {
+	j, err := readSpec(path, options)
 	if err != nil {
-		return nil, inputError{err}
+		return inputError{err}
+	}
+	scope, err := files.NewScope(filepath.Dir(path), options.Trust)
+	if err != nil {
+		return inputError{err}
 	}
 	j.file.SetParams(options.Params)
 	j.file.Root.Decode(&j.spec)
-	j.decodeCells()
-
-	if j.spec.Data.Path != "" {
-		scope, err := files.NewScope(filepath.Dir(path), options.Trust)
-		if err != nil {
-			return nil, err
-		}
-		if j.dataset, err = dataset.Load(ctx, j.spec.Data, j.file, scope, num.Seed(j.spec.Seed)); err != nil {
-			return nil, err
-		}
-	} else if j.file.Err() == nil {
-		j.file.Root.At("data", "path").Errorf("path is empty")
+	if err := j.decodeCells(); err != nil {
+		return inputError{err}
 	}
-	j.planModel()
-	if j.dataset != nil {
-		j.data = j.cellData()
+	env := modeling.Env{Scope: scope, Data: j.spec.Data, Seed: num.Seed(j.spec.Seed), Given: options.Model, Generator: generator}
+	if options.Model != nil && j.spec.Model == nil {
+		j.spec.Model = &modeling.Spec{}
+		j.file.Root.Child("model").Decode(j.spec.Model)
 	}
+	if j.spec.Model != nil {
+		j.model = modeling.Open(ctx, *j.spec.Model, j.file.Root.Child("model"), env)
+		defer j.model.Close()
+	}
+	j.loadData(ctx, scope)
 	j.checkCells()
-	if err := j.file.Err(); err != nil {
-		return nil, inputError{err}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	return j, nil
+	if err := j.file.Err(); err != nil {
+		return inputError{err}
+	}
+	return use(j)
 }
 
-func readSpec(path string) (*job, error) {
-	content, err := files.ReadRegular(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+func readSpec(path string, options Options) (j *job, err error) {
+	content := []byte(options.Spec)
+	if options.Spec == "" {
+		if content, err = files.ReadRegular(path); err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		}
 	}
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".csv" || extension == ".parquet" {
 		return nil, fmt.Errorf("%s is data, not a spec; name it in a YAML file, as in data: {path: %s}", path, filepath.Base(path))
@@ -84,36 +93,44 @@ func readSpec(path string) (*job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; save the spec as UTF-8", path, err)
 	}
-	j := &job{source: files.Input{Name: filepath.Base(path), Bytes: content}, text: string(text)}
+	j = &job{options: options, source: files.Input{Name: filepath.Base(path), Bytes: content}, text: string(text)}
 	j.file, err = spec.Parse(path, j.text)
 	return j, err
 }
 
-// cellData returns the test rows if there are any, and otherwise all.
-func (j *job) cellData() *analyses.Data {
-	d := j.dataset
-	data := &analyses.Data{
-		Features: d.Features, Target: d.Target, Positions: d.Positions,
-		Labels: j.spec.Data.Labels, LeftOut: d.LeftOut, Sources: d.Sources, Tuned: j.spec.Model.tuned(),
+func (j *job) loadData(ctx context.Context, scope *files.Scope) {
+	loader := dataset.NewLoader(ctx, j.spec.Data, j.file, scope, j.options.Data)
+	if loader == nil {
+		return
 	}
-	if len(d.Test) > 0 {
-		data.Test, data.Features, data.Target, data.Positions = true, d.Features.Take(d.Test), d.Target.Take(d.Test), table.Take(d.Positions, d.Test)
+	var needs dataset.Needs
+	if j.model != nil {
+		needs = j.model.Needs(loader)
 	}
-	return data
+	d := loader.Prepare(ctx, needs, num.Seed(j.spec.Seed))
+	j.dataset, j.data = d, &analyses.Data{
+		Features: d.Features, Target: d.Target, Positions: dataset.Read(d, d.Positions),
+		Labels: j.spec.Data.Labels, LeftOut: d.LeftOut, Sources: d.Sources,
+	}
+	if j.data.Test = len(d.Test) > 0; j.data.Test && len(d.Test) < len(d.Positions) {
+		j.data.Features, j.data.Target = d.Features.Take(d.Test), d.Target.Take(d.Test)
+	}
+	if j.model != nil {
+		j.model.Check(d, d.Features, slices.ContainsFunc(j.cells, (*cell).scores))
+		j.data.Traits = j.model.Traits()
+	}
 }
 
 // shown returns a param's value as a report may record it.
-func shown(p *spec.Param) string {
-	if p.Shown != "" {
-		return p.Shown
-	}
-	return p.Text()
-}
+func shown(p *spec.Param) string { return cmp.Or(p.Shown, p.Text()) }
 
 func (j *job) provenance() document.Provenance {
 	p := document.Provenance{
 		Spec:   document.File{Path: j.source.Name, SHA256: j.source.SHA256()},
 		Source: j.text, Seed: j.spec.Seed, Params: []document.Param{}, Inputs: j.dataset.Inputs,
+	}
+	if j.model != nil {
+		p.Inputs = append(p.Inputs, j.model.Inputs...)
 	}
 	for _, param := range j.file.Params() {
 		p.Params = append(p.Params, document.Param{Name: param.Name, Value: shown(param)})

@@ -9,12 +9,17 @@ import (
 	"context"
 	"errors"
 
+	"dossier/analyses"
 	"dossier/document"
 	"dossier/internal/work"
+	"dossier/model"
+	"dossier/table"
 )
 
 // Version is Dossier's version.
 const Version = "0.1.0"
+
+const generator = "Dossier " + Version
 
 // ErrInput matches the errors that come from a bad, unsupported or untrusted spec, file or option.
 var ErrInput = errors.New("bad input")
@@ -26,9 +31,19 @@ func (e inputError) Unwrap() error      { return e.error }
 
 // Options are what a build takes besides its spec.
 type Options struct {
+	// Spec, if set, is the spec's text. Its path then only gives its name and its folder.
+	Spec string
+	// Data, if set, is the table, in place of the spec's data.path.
+	Data *table.Table
+	// Model, if set, is the model. It is given the features, with categories as
+	// text, and is treated as any other that was trained elsewhere. The spec's
+	// model section may still have keys such as classes.
+	Model model.Model
+	// Analyses are further kinds of cell that the spec may name.
+	Analyses []analyses.Analysis
 	// Params replace the defaults in the spec's params. A path given here may lie anywhere.
 	Params map[string]string
-	// Trust lets the spec read files outside its git work tree or folder.
+	// Trust lets the spec run programs, contact servers, and read files outside its git work tree or folder.
 	Trust bool
 	// Progress, if set, hears how far each step has come, from any goroutine.
 	// A total of 0 means that the step's length is unknown.
@@ -37,16 +52,15 @@ type Options struct {
 
 // Validate checks a spec against its data, without training, and returns all of its problems in one error.
 func Validate(ctx context.Context, specPath string, options Options) error {
-	_, err := prepare(work.Watch(ctx, options.Progress), specPath, options)
-	return err
+	return withJob(work.Watch(ctx, options.Progress), specPath, options, func(*job) error { return nil })
 }
 
-// Build validates a spec, trains its model and runs its analyses.
-func Build(ctx context.Context, specPath string, options Options) (*document.Document, error) {
+// Build validates a spec, trains or loads its model and runs its analyses.
+func Build(ctx context.Context, specPath string, options Options) (doc *document.Document, err error) {
 	ctx = work.Watch(ctx, options.Progress)
-	j, err := prepare(ctx, specPath, options)
-	if err != nil {
-		return nil, err
-	}
-	return j.run(ctx)
+	err = withJob(ctx, specPath, options, func(j *job) error {
+		doc, err = j.run(ctx)
+		return err
+	})
+	return doc, err
 }

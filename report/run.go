@@ -3,44 +3,41 @@ package report
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"dossier/analyses"
 	"dossier/document"
-	"dossier/internal/fit"
 	"dossier/internal/work"
-	"dossier/model"
 	"dossier/table"
 )
 
 func (j *job) run(ctx context.Context) (*document.Document, error) {
 	doc := &document.Document{
-		Format: document.Format, Generator: "Dossier " + Version,
+		Format: document.Format, Generator: generator,
 		Title: cmp.Or(j.spec.Title, strings.TrimSuffix(j.source.Name, filepath.Ext(j.source.Name))),
 		Data:  j.dataset.Account, Cells: []document.Cell{}, Checks: []document.Check{}, Provenance: j.provenance(),
 	}
 	in := &analyses.Input{Data: j.data, Seed: uint64(j.spec.Seed)}
-	if j.plan != nil {
-		fitted, err := j.train(ctx)
-		if errors.Is(err, fit.ErrUnscored) {
-			j.file.Root.At("model", "cv", "metric").Errorf("%v; choose another metric, or fewer folds", err)
-			return nil, inputError{j.file.Err()}
-		} else if err != nil {
+	if j.model != nil {
+		fitted, err := j.model.Fit(ctx)
+		if err != nil {
 			return nil, err
+		} else if fitted == nil {
+			return nil, inputError{j.file.Err()}
 		}
-		// Out-of-fold scoring trains again, so it waits for a cell that needs it.
-		holdout := sync.OnceValues(func() (*model.Holdout, error) { return fitted.Holdout(ctx) })
-		in.Model, in.Tuning, in.Holdout, doc.Model = fitted.Model, fitted.Tuning, holdout, j.describeModel(fitted)
+		in.Subject, doc.Model = fitted.Subject, fitted.Description
 	}
 	if err := j.runCells(ctx, in); err != nil {
 		return nil, err
 	}
 	for _, c := range j.cells {
-		doc.Cells = append(doc.Cells, c.document(j.fillText(c)))
+		cell := c.document(j.fillText(c))
+		if err := cell.Check(); err != nil {
+			return nil, fmt.Errorf("cell %s: %w", c.ID, err)
+		}
+		doc.Cells = append(doc.Cells, cell)
 	}
 	if err := j.file.Err(); err != nil {
 		return nil, inputError{err}
@@ -60,7 +57,7 @@ func (j *job) runCells(ctx context.Context, in *analyses.Input) error {
 			if c.result, err = c.options.Run(ctx, in); err != nil {
 				return fmt.Errorf("cell %s: %w", c.ID, err)
 			}
-			if in.Ranking == nil {
+			if c.result = cmp.Or(c.result, &analyses.Result{}); in.Ranking == nil {
 				in.Ranking = c.result.Ranking
 			}
 		}

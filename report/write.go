@@ -29,16 +29,18 @@ const (
 	GitHub Format = "gfm"
 	// JSON is report.json: every number.
 	JSON Format = "json"
+	// Model is model.txt: the trained GBM, in LightGBM's text format.
+	Model Format = "model"
 )
 
 var renderers = map[Format]func(*document.Document) ([]files.Output, error){
-	HTML: render.HTML, Markdown: render.Markdown, GitHub: render.GitHub, JSON: render.JSON,
+	HTML: render.HTML, Markdown: render.Markdown, GitHub: render.GitHub, JSON: render.JSON, Model: render.Model,
 }
 
 // ParseFormat returns the format of a name.
 func ParseFormat(name string) (Format, error) {
 	if renderers[Format(name)] == nil {
-		return "", inputError{errors.New(words.Unknown("format", name, []string{"html", "md", "gfm", "json"}))}
+		return "", inputError{errors.New(words.Unknown("format", name, []string{"html", "md", "gfm", "json", "model"}))}
 	}
 	return Format(name), nil
 }
@@ -65,7 +67,9 @@ func Write(ctx context.Context, doc *document.Document, dir string, formats ...F
 		}
 		return renderers[formats[i]](doc)
 	})
-	if err != nil {
+	if errors.Is(err, render.ErrNoModel) {
+		return nil, inputError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	outputs, stale := slices.Concat(rendered...), ""

@@ -10,7 +10,7 @@ import (
 func (t *Table) MarshalJSON() ([]byte, error) {
 	keys := make([][]byte, len(t.Columns))
 	for j, c := range t.Columns {
-		keys[j] = append(TextValue(c.Name).appendJSON(nil), ':')
+		keys[j] = append(TextValue(c.Name).AppendJSON(nil), ':')
 	}
 	out := []byte{'['}
 	for row := range t.Len() {
@@ -22,14 +22,15 @@ func (t *Table) MarshalJSON() ([]byte, error) {
 			if j > 0 {
 				out = append(out, ',')
 			}
-			out = c.At(row).appendJSON(append(out, keys[j]...))
+			out = c.At(row).AppendJSON(append(out, keys[j]...))
 		}
 		out = append(out, '}')
 	}
 	return append(out, ']'), nil
 }
 
-func (v Value) appendJSON(out []byte) []byte {
+// AppendJSON appends the value as JSON. A gap or an infinity is null.
+func (v Value) AppendJSON(out []byte) []byte {
 	switch {
 	case v.Missing() || math.IsInf(v.Number, 0):
 		return append(out, "null"...)

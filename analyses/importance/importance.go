@@ -18,13 +18,13 @@ import (
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "importance",
-	Title:      "Feature importance",
-	Help:       "Which features does the model rely on?",
-	NeedsModel: true,
-	Ranks:      true,
-	Tables:     map[string][]string{"scores": table.NamesOf[score]()},
-	New:        func() analyses.Cell { return &Options{} },
+	Name:   "importance",
+	Title:  "Feature importance",
+	Help:   "Which features does the model rely on?",
+	Needs:  analyses.Calls,
+	Ranks:  true,
+	Tables: map[string][]string{"scores": table.NamesOf[score]()},
+	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys.
@@ -33,7 +33,7 @@ type Options struct {
 	Features []string      `spec:"features" help:"the features to rank; by default all"`
 	Metric   string        `spec:"metric" foreign:"scoring loss_function" help:"the score that a shuffle worsens; by default rmse or log_loss"`
 	Repeats  int           `spec:"repeats" default:"5" range:"[1, 1000]" foreign:"n_repeats B" help:"how often each feature is shuffled"`
-	Rows     analyses.Rows `spec:"rows" default:"all" help:"how many held-out rows to use: a number, or all"`
+	Rows     analyses.Rows `spec:"rows" help:"how many held-out rows to use: a number, or all; by default all, or 500 for a program or server"`
 }
 
 type score struct {
@@ -47,8 +47,11 @@ type score struct {
 // Check looks at the features and the metric.
 func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 	problems := data.CheckFeatures("features", o.Features)
-	if _, err := metric.Objective(o.Metric, data.Target.Task); err != nil {
+	if _, err := metric.Objective(o.Metric, data.Target); err != nil && o.Scores() {
 		problems = append(problems, analyses.Problem{Path: []string{"metric"}, Message: err.Error()})
+	}
+	if o.Method == "influence" && !data.Influence {
+		problems = append(problems, analyses.Problem{Path: []string{"method"}, Message: "this model records no gains from training; use permutation"})
 	}
 	if o.Method == "influence" && (o.Metric != "" || o.Rows.Count > 0) {
 		problems = append(problems, analyses.Problem{Path: []string{"method"}, Message: "influence comes from training, so it takes no metric or rows; those are for permutation"})
@@ -82,7 +85,7 @@ func (o *Options) influence(in *analyses.Input) (*analyses.Result, error) {
 	for _, c := range in.Select(o.Features) {
 		scores = append(scores, score{c.Name, 100 * m.Influence(c.Name) / cmp.Or(total, 1), math.NaN(), math.NaN()})
 	}
-	r := ranked(in, scores, "Relative influence (%)", "Each feature's share of the fall in squared error over all splits in training.")
+	r := ranked(in, scores, "Relative influence (%)", "Each feature's share of the fall in training loss over all splits.")
 	if scores[0].Score == 0 {
 		r.Say("No tree splits on any of these features.")
 		return r, nil
@@ -119,7 +122,7 @@ func ranked(in *analyses.Input, scores []score, axis, caption string) *analyses.
 func runnersUp(in *analyses.Input, scores []score, format func(score) string) string {
 	var next []string
 	for _, s := range scores[1:min(3, len(scores))] {
-		if s.Score > 0 {
+		if s.Score > scores[0].Score/1000 {
 			next = append(next, in.Label(s.Feature)+" at "+format(s))
 		}
 	}

@@ -25,7 +25,7 @@ type baseline struct {
 // rows worsens when a feature is shuffled. Larger is more important for every
 // metric. Successive shuffles take the rounds of cross-validation in turn.
 func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
-	m, err := metric.Objective(o.Metric, in.Target.Task)
+	m, err := metric.Objective(o.Metric, in.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +35,8 @@ func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyse
 	}
 	seed := num.Seed(in.Seed)
 	baselines, err := work.Map(ctx, min(o.Repeats, len(holdout.Rounds)), func(i int) (baseline, error) {
-		round := o.sample(holdout.Rounds[i], seed.For("importance rows", i))
-		predictions, err := round.Predict(ctx)
-		if err != nil {
-			return baseline{}, err
-		}
-		return baseline{round, round.Target(), m.Score(round.Target(), predictions)}, nil
+		round := o.sample(in, holdout.Rounds[i], seed.For("importance rows", i))
+		return baseline{round, round.Target(), m.Score(round.Target(), round.Predictions())}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -70,13 +66,17 @@ func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyse
 	if used := len(baselines[0].target.Values); used < len(holdout.Rounds[0].Target().Values) {
 		source = "a seeded sample of " + words.Whole(used) + " of " + source
 	}
-	return o.describe(in, m, scores, source), nil
+	r := o.describe(in, m, scores, source)
+	if holdout.Caution != "" {
+		r.Caution("%s", holdout.Caution)
+	}
+	return r, nil
 }
 
 // sample takes the same share of each trial's rows.
-func (o *Options) sample(round model.Round, seed num.Seed) model.Round {
+func (o *Options) sample(in *analyses.Input, round model.Round, seed num.Seed) model.Round {
 	total := len(round.Target().Values)
-	wanted, seen := o.Rows.Of(total), 0
+	wanted, seen := in.Explained(o.Rows, total), 0
 	var sampled model.Round
 	for t, trial := range round {
 		before := seen * wanted / total

@@ -17,12 +17,12 @@ import (
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "metrics",
-	Title:      "Performance",
-	Help:       "How good is the model on rows that it was not trained on?",
-	NeedsModel: true,
-	Tables:     map[string][]string{"scores": table.NamesOf[score]()},
-	New:        func() analyses.Cell { return &Options{} },
+	Name:   "metrics",
+	Title:  "Performance",
+	Help:   "How good is the model on rows that it was not trained on?",
+	Needs:  analyses.Predictions,
+	Tables: map[string][]string{"scores": table.NamesOf[score]()},
+	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys.
@@ -56,14 +56,10 @@ func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, 
 	if err != nil {
 		return nil, err
 	}
-	metrics := metric.For(in.Target.Task)
+	metrics := metric.For(in.Target)
 	values := num.Matrix[float64](len(metrics), len(holdout.Rounds))
 	for r, round := range holdout.Rounds {
-		predictions, err := round.Predict(ctx)
-		if err != nil {
-			return nil, err
-		}
-		target := round.Target()
+		target, predictions := round.Target(), round.Predictions()
 		err = work.Each(ctx, len(metrics), func(m int) error {
 			values[m][r] = metrics[m].Score(target, predictions)
 			return nil

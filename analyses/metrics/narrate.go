@@ -25,7 +25,7 @@ func narrate(r *analyses.Result, in *analyses.Input, holdout *model.Holdout, sco
 		r.Say("Its log loss is %s.", words.Number(scores["log_loss"]))
 	}
 	var undefined []string
-	for _, m := range metric.For(in.Target.Task) {
+	for _, m := range metric.For(in.Target) {
 		if math.IsNaN(scores[m.Name]) {
 			undefined = append(undefined, m.Label)
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -90,11 +91,12 @@ func (g Grid) of(c *table.Column, sorted []float64) *table.Column {
 	if values = slices.Compact(slices.Clone(sorted)); c.Kind == table.Text || len(values) <= points {
 		return c.Like(values)
 	}
-	if values = slices.Compact(quantiles(sorted, points)); len(values) > 1 {
-		return c.Like(values)
+	// If one value fills nine rows in ten, quantiles would hardly show the rest.
+	commonest := sorted[len(sorted)/2]
+	if first := sort.SearchFloat64s(sorted, commonest); first+9*len(sorted)/10 < len(sorted) && sorted[first+9*len(sorted)/10] == commonest {
+		return c.Like(slices.Compact(slices.Sorted(slices.Values(append(quantiles(values, points-1), commonest)))))
 	}
-	// One value fills nearly every row, so spread the grid over the distinct values.
-	return c.Like(slices.Compact(slices.Sorted(slices.Values(append(quantiles(slices.Compact(slices.Clone(sorted)), points-1), values[0])))))
+	return c.Like(slices.Compact(quantiles(sorted, points)))
 }
 
 func quantiles(sorted []float64, n int) []float64 {

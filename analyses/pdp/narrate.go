@@ -19,7 +19,7 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel, prediction
 	for _, p := range panels {
 		large := p.variance >= 0.01*num.Variance(predictions[p.output], weights)
 		if told < most && p.variance > 0 && (large || told == 0) {
-			subject := "The mean " + in.Subject(p.output)
+			subject := "The mean " + in.Quantity(p.output)
 			if told > 0 && in.Target.Task != model.Multiclass {
 				subject = "It"
 			}
@@ -38,7 +38,7 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel, prediction
 	}
 	switch {
 	case told == 0:
-		r.Say("The mean %s is the same at every value on these grids.", in.Subject(0))
+		r.Say("The mean %s is the same at every value on these grids.", in.Quantity(0))
 	case others > 0 && reach == 0:
 		r.Say("No other feature here moves %s at all.", object)
 	case others > 0:

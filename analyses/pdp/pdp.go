@@ -17,10 +17,10 @@ import (
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "pdp",
-	Title:      "Partial dependence",
-	Help:       "How does the mean prediction change with each feature?",
-	NeedsModel: true,
+	Name:  "pdp",
+	Title: "Partial dependence",
+	Help:  "How does the mean prediction change with each feature?",
+	Needs: analyses.Calls,
 	Tables: map[string][]string{
 		"curves":     table.NamesOf[point](),
 		"missing":    table.NamesOf[gap](),
@@ -34,7 +34,7 @@ var Analysis = analyses.Analysis{
 type Options struct {
 	Features []string      `spec:"features" foreign:"variables" help:"the features to sweep; by default all"`
 	Grid     Grid          `spec:"grid" default:"99" foreign:"grid_resolution grid_points points" help:"the most points per feature, at quantiles, or a map of features to their values"`
-	Rows     analyses.Rows `spec:"rows" default:"all" help:"how many rows to average over: a number, or all"`
+	Rows     analyses.Rows `spec:"rows" help:"how many rows to average over: a number, or all; by default all, or 500 for a program or server"`
 }
 
 type point struct {
@@ -72,7 +72,11 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 // Run sweeps each feature.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	features, skipped := in.Varying(o.Features)
-	sample := analyses.Sample(model.Trial{Features: in.Features, Target: in.Target}, o.Rows.Of(in.Features.Len()), in.Seed)
+	all, err := in.Trial()
+	if err != nil {
+		return nil, err
+	}
+	sample := analyses.Sample(all, in.Explained(o.Rows, in.Features.Len()), in.Seed)
 	panels, rugs, err := o.sweep(ctx, in, features, sample)
 	if err != nil {
 		return nil, err
@@ -85,11 +89,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	r := &analyses.Result{Tables: tables(in, panels)}
 	r.Tables["rug"], r.Tables["correlated"] = table.Of(rugs), table.Of(pairs)
 	if len(panels) > 0 {
-		predictions, err := in.Model.Predict(ctx, sample.Features)
-		if err != nil {
-			return nil, err
-		}
-		narrate(r, in, panels, predictions, sample.Target.Weights)
+		narrate(r, in, panels, sample.Predictions, sample.Target.Weights)
 		r.Figures = []document.Figure{figure(in, r, in.Scope(sample.Features.Len()), order, in.HeldFixed(features))}
 	}
 	if skipped != "" {
@@ -103,7 +103,8 @@ func (o *Options) sweep(ctx context.Context, in *analyses.Input, features []*tab
 	panels, grids, rugs := make([]*panel, len(features)), make([]*table.Column, len(features)), make([][]tick, len(features))
 	err := work.Each(ctx, len(features), func(j int) error {
 		c, sorted := features[j], num.Sorted(features[j].Numbers)
-		grid := o.Grid.of(c, sorted)
+		grid := in.Snap(o.Grid.of(c, sorted))
+		grid.Numbers = slices.Compact(grid.Numbers)
 		panels[j] = &panel{feature: c, grid: grid, mass: mass(c, grid, in.Target.Weights)}
 		grids[j], rugs[j] = grid, rug(grid, sorted)
 		if len(sorted) < c.Len() {

@@ -2,6 +2,7 @@
 package predictions
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -17,12 +18,12 @@ import (
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "predictions",
-	Title:      "Predictions",
-	Help:       "What does the model predict for each row?",
-	NeedsModel: true,
-	Tables:     map[string][]string{"values": {"row", "class", "prediction"}, "histogram": table.NamesOf[bin]()},
-	New:        func() analyses.Cell { return &Options{} },
+	Name:   "predictions",
+	Title:  "Predictions",
+	Help:   "What does the model predict for each row?",
+	Needs:  analyses.Predictions,
+	Tables: map[string][]string{"values": {"row", "class", "prediction"}, "histogram": table.NamesOf[bin]()},
+	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys. It has none of its own.
@@ -40,14 +41,14 @@ type bin struct {
 func (*Options) Check(*analyses.Data) []analyses.Problem { return nil }
 
 // Run predicts every row. Only report.json lists them; the page shows their histogram.
-func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
-	p, err := in.Model.Predict(ctx, in.Features)
+func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, error) {
+	p, err := in.Predictions()
 	if err != nil {
 		return nil, err
 	}
 	var bins []bin
 	for output, values := range p {
-		bins = append(bins, histogram(values, in.Target.Class(output), in.Target.Task != model.Regression)...)
+		bins = append(bins, histogram(values, in.Target.Class(output), in.Probabilities())...)
 	}
 	r := &analyses.Result{Tables: map[string]*table.Table{"values": values(in, p), "histogram": table.Of(bins)}}
 	narrate(r, in, p)
@@ -55,11 +56,11 @@ func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, 
 		Layers:  []document.Layer{{Mark: document.Bar, Table: "histogram", X: "from", XEnd: "to", Y: "rows"}},
 		XLabel:  words.Capital(in.Response(0)),
 		YLabel:  "Rows",
-		Caption: "The distribution of the predictions for " + in.Scope(in.Features.Len()) + ". Each row's value is in report.json.",
+		Caption: "The distribution of the predictions for " + in.Scope(len(in.Positions)) + ". Each row's value is in report.json.",
 		Alt:     "Histogram of the predictions. " + r.Findings[0].Text,
 	}
 	if in.Target.Task == model.Multiclass {
-		f.Facet, f.XLabel = "class", "Probability of the class"
+		f.Facet, f.XLabel = "class", "Prediction for the class"
 	}
 	r.Figures = []document.Figure{f}
 	return r, nil
@@ -101,7 +102,7 @@ func histogram(values []float64, class string, probabilities bool) []bin {
 }
 
 func narrate(r *analyses.Result, in *analyses.Input, p model.Predictions) {
-	n, scope := in.Features.Len(), in.Scope(in.Features.Len())
+	n, scope := len(in.Positions), in.Scope(len(in.Positions))
 	counts := make([]int, len(in.Target.Classes))
 	for row := 0; row < n && len(counts) > 0; row++ {
 		counts[metric.Decide(in.Target, p, row)]++
@@ -113,16 +114,16 @@ func narrate(r *analyses.Result, in *analyses.Input, p model.Predictions) {
 		for _, class := range order {
 			shares = append(shares, in.Target.Classes[class]+" for "+words.Whole(counts[class]))
 		}
-		r.Say("Over %s, the likeliest %s is %s.", scope, in.Label(in.Target.Name), words.Some(shares, 5))
+		r.Say("Over %s, the likeliest %s is %s.", scope, cmp.Or(in.Label(in.Target.Name), "class"), words.Some(shares, 5))
 	} else {
 		sorted := num.Sorted(p[0])
 		at := func(q float64) string { return in.Formatter(sorted[0], sorted[n-1])(num.Quantile(sorted, q)) }
 		r.Say("Over %s, the %s runs from %s to %s, with a median of %s.", scope, in.Response(0), at(0), at(1), at(0.5))
 	}
-	if in.Target.Task == model.Binary {
+	if in.Target.Task == model.Binary && !in.Target.Raw {
 		r.Say("It reaches the threshold of %s in %s.", words.Exact(in.Target.Threshold), words.Count(counts[1], "row"))
 	}
-	if !in.Test {
+	if !in.Test && in.Trained {
 		r.Caution("The model was trained on these rows, so its predictions fit them better than they would fit new ones. Do not score it by them.")
 	}
 }

@@ -15,10 +15,10 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel) {
 	bySwing := slices.SortedStableFunc(slices.Values(panels), func(a, b *panel) int { return cmp.Compare(b.widest().swing(), a.widest().swing()) })
 	top, widest := bySwing[0], bySwing[0].widest()
 	if widest.swing() == 0 {
-		r.Say("No sweep changes the %s at these percentiles.", in.Subject(0))
+		r.Say("No sweep changes the %s at these percentiles.", in.Quantity(0))
 		return
 	}
-	r.Say("With the other features at their %s percentile, the %s %s.", words.Percentile(widest.quantile), in.Subject(widest.output), widest.describe(in, top.sweep))
+	r.Say("With the other features at their %s percentile, the %s %s.", words.Percentile(widest.quantile), in.Quantity(widest.output), widest.describe(in, top.sweep))
 	scale := words.ScaleOf(0, widest.swing())
 	var next []string
 	for _, p := range bySwing[1:min(3, len(bySwing))] {
@@ -29,7 +29,9 @@ func narrate(r *analyses.Result, in *analyses.Input, panels []*panel) {
 	if len(next) > 0 {
 		r.Say("That swing of %s is the largest, followed by %s.", scale.Format(widest.swing()), words.And(next))
 	}
-	narrateEnds(r, in, panels, widest.output)
+	if all, _ := in.Varying(nil); len(panels) == len(all) {
+		narrateEnds(r, in, panels, widest.output)
+	}
 	if len(in.Features.Columns) > 1 {
 		r.Caution("Each line follows one made-up row, with every other feature at the same percentile. Such rows may not occur in the data.")
 	}
@@ -70,6 +72,6 @@ func narrateEnds(r *analyses.Result, in *analyses.Input, panels []*panel, output
 	if firstHigh < lastLow {
 		y := in.Formatter(firstLow, lastHigh)
 		r.Say("No single feature outweighs the rest: with the others at their %s percentile the %s is at most %s, and at their %s it is at least %s.",
-			first, in.Subject(output), y(firstHigh), last, y(lastLow))
+			first, in.Quantity(output), y(firstHigh), last, y(lastLow))
 	}
 }

@@ -17,12 +17,12 @@ import (
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "sensitivity",
-	Title:      "Sensitivity",
-	Help:       "How does the prediction respond to each feature, with the others held low, in the middle or high?",
-	NeedsModel: true,
-	Tables:     map[string][]string{"curves": table.NamesOf[point](), "smooth": table.NamesOf[point](), "held": table.NamesOf[hold]()},
-	New:        func() analyses.Cell { return &Options{} },
+	Name:   "sensitivity",
+	Title:  "Sensitivity",
+	Help:   "How does the prediction respond to each feature, with the others held low, in the middle or high?",
+	Needs:  analyses.Calls,
+	Tables: map[string][]string{"curves": table.NamesOf[point](), "smooth": table.NamesOf[point](), "held": table.NamesOf[hold]()},
+	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys.
@@ -32,7 +32,7 @@ type Options struct {
 	Points    int       `spec:"points" default:"100" range:"[2, 1000]" foreign:"steps grid" help:"the most values in a sweep"`
 	Smooth    bool      `spec:"smooth" default:"false" help:"whether to draw a loess curve over each raw one"`
 	// Rows is accepted as by every cell that explains, but a profile averages over no rows.
-	Rows analyses.Rows `spec:"rows" default:"all" help:"has no effect: sweeps and quantiles always come from all rows"`
+	Rows analyses.Rows `spec:"rows" help:"has no effect: sweeps and quantiles always come from all rows"`
 }
 
 type point struct {
@@ -88,14 +88,15 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	quantiles := slices.Sorted(slices.Values(o.Quantiles))
 	held, err := work.Map(ctx, len(in.Features.Columns), func(j int) (*table.Column, error) {
-		return holdAt(in.Features.Columns[j], quantiles), nil
+		return in.Snap(holdAt(in.Features.Columns[j], quantiles)), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	features, skipped := in.Varying(o.Features)
 	panels, err := work.Map(ctx, len(features), func(j int) (*panel, error) {
-		return sweepAt(ctx, in.Model, sweepOf(features[j], o.Points), table.New(held...), quantiles)
+		sweep := in.Snap(sweepOf(features[j], o.Points))
+		return sweepAt(ctx, in.Model, sweep.Like(slices.Compact(sweep.Numbers)), table.New(held...), quantiles)
 	})
 	if err != nil {
 		return nil, err
@@ -159,6 +160,9 @@ func sweepOf(c *table.Column, points int) *table.Column {
 		return c.Like(c.Distinct(c.Len()))
 	}
 	low, high := num.Range(c.Numbers)
+	if low == high {
+		return c.Like([]float64{low})
+	}
 	if high-low < float64(points) && c.Whole() {
 		points = int(high-low) + 1
 	}

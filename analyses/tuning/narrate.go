@@ -1,7 +1,6 @@
 package tuning
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 	"dossier/model"
 )
 
-func (s search) narrate(ctx context.Context, r *analyses.Result, in *analyses.Input) error {
+func (s search) narrate(r *analyses.Result, in *analyses.Input) error {
 	best := s.Candidates[s.Chosen]
 	score := s.metric.Label + " is " + s.format(best.Score)
 	if !math.IsNaN(best.SD) {
@@ -22,7 +21,7 @@ func (s search) narrate(ctx context.Context, r *analyses.Result, in *analyses.In
 	} else {
 		r.Say("The best of %s has %s. Its cross-validated %s.", words.Count(len(s.Candidates), "candidate"), words.And(settings(best, s.varied)), score)
 		s.narrateRivals(r)
-		if err := s.narrateFreshScore(ctx, r, in); err != nil {
+		if err := s.narrateFreshScore(r, in); err != nil {
 			return err
 		}
 		s.cautionAtLimit(r)
@@ -46,7 +45,7 @@ func (s search) narrateRivals(r *analyses.Result) {
 }
 
 // narrateFreshScore gives the winner's score on rows or folds that did not pick it.
-func (s search) narrateFreshScore(ctx context.Context, r *analyses.Result, in *analyses.Input) error {
+func (s search) narrateFreshScore(r *analyses.Result, in *analyses.Input) error {
 	holdout, err := in.Holdout()
 	if err != nil {
 		return err
@@ -57,11 +56,7 @@ func (s search) narrateFreshScore(ctx context.Context, r *analyses.Result, in *a
 	}
 	var scores []float64
 	for _, trial := range slices.Concat(holdout.Rounds...) { // fold by fold, as the candidates were scored
-		predictions, err := trial.Model.Predict(ctx, trial.Features)
-		if err != nil {
-			return err
-		}
-		scores = append(scores, s.metric.Score(trial.Target, predictions))
+		scores = append(scores, s.metric.Score(trial.Target, trial.Predictions))
 	}
 	where := "freshly drawn folds"
 	if in.Test {

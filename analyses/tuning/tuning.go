@@ -17,16 +17,16 @@ import (
 	"dossier/table"
 )
 
-var columns = []string{"trees", "splits", "learning_rate", "subsample", "min_leaf", "score", "sd", "chosen", "panel"}
+var columns = []string{"trees", "splits", "learning_rate", "subsample", "min_leaf", "l2", "score", "sd", "chosen", "panel"}
 
 // Analysis describes the cell.
 var Analysis = analyses.Analysis{
-	Name:       "tuning",
-	Title:      "Tuning",
-	Help:       "Which settings did cross-validation choose, and how close were the others?",
-	NeedsModel: true,
-	Tables:     map[string][]string{"candidates": columns, "chosen": columns},
-	New:        func() analyses.Cell { return &Options{} },
+	Name:   "tuning",
+	Title:  "Tuning",
+	Help:   "Which settings did cross-validation choose, and how close were the others?",
+	Needs:  analyses.Calls,
+	Tables: map[string][]string{"candidates": columns, "chosen": columns},
+	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys. It has none of its own.
@@ -35,7 +35,7 @@ type Options struct{}
 // Check needs something to have been tuned.
 func (*Options) Check(data *analyses.Data) []analyses.Problem {
 	if !data.Tuned {
-		return []analyses.Problem{{Message: "there is no tuning to show; add cv: {folds: 5} under model"}}
+		return []analyses.Problem{{Message: "there is no tuning to show; add cv: {folds: 5} under a model that Dossier trains"}}
 	}
 	return nil
 }
@@ -51,8 +51,8 @@ type search struct {
 }
 
 // Run lays out the candidates.
-func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
-	m, err := metric.Objective(in.Tuning.Metric, in.Target.Task)
+func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, error) {
+	m, err := metric.Objective(in.Tuning.Metric, in.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, 
 	if len(s.varied) > 0 {
 		r.Figures, r.Listings = []document.Figure{s.figure()}, []document.Listing{s.listing()}
 	}
-	return r, s.narrate(ctx, r, in)
+	return r, s.narrate(r, in)
 }
 
 func (s search) table() *table.Table {
@@ -99,7 +99,7 @@ func (s search) table() *table.Table {
 func (s search) name(param int) string { return s.Candidates[0].Params[param].Name }
 
 func label(name string) string {
-	return cmp.Or(map[string]string{"splits": "splits per tree", "min_leaf": "minimum leaf size"}[name], strings.ReplaceAll(name, "_", " "))
+	return cmp.Or(map[string]string{"splits": "splits per tree", "min_leaf": "minimum leaf size", "l2": "penalty"}[name], strings.ReplaceAll(name, "_", " "))
 }
 
 // settings writes some of a candidate's params, as in "3 splits per tree".

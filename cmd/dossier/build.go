@@ -28,6 +28,7 @@ Formats:
   md     report.md, one file with its figures embedded
   gfm    README.md and figures/, for GitHub and Hugging Face
   json   report.json, with every number
+  model  model.txt, the trained gbm in LightGBM's format
 
 A failed build leaves the last report whole, and a file that Dossier did not
 write is never replaced. The exit code is 0 when done, 2 for a bad spec, file
@@ -98,7 +99,7 @@ func addSpecFlags(command *cobra.Command, options *report.Options) {
 		options.Params[name] = value
 		return nil
 	})
-	command.Flags().BoolVar(&options.Trust, "trust", false, "let the spec read files outside its git work tree or folder")
+	command.Flags().BoolVar(&options.Trust, "trust", false, "let the spec run programs, contact servers and read any file")
 }
 
 // A formatsFlag holds the default formats until the user names any.

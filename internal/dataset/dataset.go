@@ -19,7 +19,7 @@ import (
 
 // Spec is the data section.
 type Spec struct {
-	Path        string            `spec:"path,required" foreign:"file filename" help:"a CSV or Parquet file, relative to the spec"`
+	Path        string            `spec:"path" foreign:"file filename" help:"a CSV or Parquet file, relative to the spec"`
 	Derive      map[string]string `spec:"derive" foreign:"mutate assign" help:"columns to add or replace, each a SQL expression, in order"`
 	Where       string            `spec:"where" foreign:"filter subset" help:"a SQL condition that rows must meet"`
 	Target      string            `spec:"target" foreign:"label y response outcome" help:"the column to predict"`
@@ -31,7 +31,7 @@ type Spec struct {
 	Weight      string            `spec:"weight" foreign:"sample_weight" help:"the column of row weights"`
 	Group       string            `spec:"group" help:"a column whose equal values stay in one fold"`
 	Time        string            `spec:"time" help:"a column of numbers or ISO dates by which to split and fold"`
-	Test        Test              `spec:"test" foreign:"test_size holdout split" help:"rows kept from training: a fraction, a path, {where: SQL} or none"`
+	Test        Test              `spec:"test" foreign:"test_size holdout split" help:"the rows not used in training: a fraction, a path, {where: SQL}, all or none"`
 	Missing     string            `spec:"missing" default:"keep" enum:"keep drop" foreign:"na.action dropna" help:"keep or drop the rows with a gap in a feature"`
 	Labels      map[string]string `spec:"labels" help:"the reader's names for columns"`
 	CSV         source.CSV        `spec:"csv"`
@@ -47,7 +47,8 @@ type Test struct {
 
 // A Dataset is the rows in use.
 type Dataset struct {
-	Features *table.Table
+	// Table has every column.
+	Table, Features *table.Table
 	fit.Design
 	// Fold has the training rows, and the test rows if there are any.
 	fit.Fold
@@ -61,12 +62,16 @@ type Dataset struct {
 	Inputs  []document.File
 	// Sound is false if a fault in the spec leaves only the names in Features to be relied on.
 	Sound bool
+
+	// indicators lists, for a one-hot column, those of its indicators that the data has.
+	indicators map[string][]string
 }
 
-// A loader holds a dataset in the making.
-type loader struct {
+// A Loader holds a dataset in the making.
+type Loader struct {
 	Dataset
-	spec Spec
+	spec  Spec
+	needs Needs
 	// node is the data section, where faults are recorded.
 	node *spec.Node
 	file *spec.File
@@ -76,45 +81,54 @@ type loader struct {
 	// isTest marks the rows from a test file or condition.
 	isTest []bool
 	// doubts says why a column cannot be used.
-	doubts map[string]string
+	doubts map[string]source.Doubt
 	// read lists the columns that SQL reads as the file had them.
 	read []string
 }
 
-// Load reads and prepares the data. It records faults in the spec's file,
-// going on as far as it can so that they all come at once, and returns nil if
-// not even the columns are known.
-func Load(ctx context.Context, s Spec, file *spec.File, scope *files.Scope, seed num.Seed) (*Dataset, error) {
-	l := &loader{spec: s, node: file.Root.Get("data"), file: file, doubts: map[string]string{}}
-	l.Sound, l.LeftOut, l.Sources, l.Account.Removed = true, map[string]string{}, map[string][]string{}, []document.Removal{}
-	if l.readFiles(ctx, scope); l.table == nil {
-		return nil, ctx.Err()
+// NewLoader reads the data, or takes the given table, and derives its columns.
+// It returns nil if not even the columns are known. A Loader records faults in
+// the spec's file, and goes on as far as it can so that they all come at once.
+func NewLoader(ctx context.Context, s Spec, file *spec.File, scope *files.Scope, given *table.Table) *Loader {
+	l := &Loader{spec: s, node: file.Root.Child("data"), file: file, doubts: map[string]source.Doubt{}}
+	l.LeftOut, l.Sources, l.indicators = map[string]string{}, map[string][]string{}, map[string][]string{}
+	l.Sound, l.Account.Removed = true, []document.Removal{}
+	if l.readFiles(ctx, scope, given); l.table == nil {
+		return nil
 	}
 	l.derive(ctx)
+	return l
+}
+
+// Table returns every column, over the rows still in use.
+func (l *Loader) Table() *table.Table { return l.table }
+
+// Prepare chooses the rows and the features, and splits the rows.
+func (l *Loader) Prepare(ctx context.Context, needs Needs, seed num.Seed) *Dataset {
+	l.needs, l.Sound = needs, l.Sound && !needs.Unmet
 	l.checkNames()
 	features := l.chooseFeatures()
 	l.filter(ctx)
 	l.checkDoubts(features)
 	l.dropGaps(features)
 	l.takeFeatures(features)
-	if l.table.Len() > 0 {
-		l.takeTarget()
-		l.takeDesign()
-	}
+	l.takeTarget()
+	l.takeDesign()
+	l.Dataset.Table = l.table
 	if l.Sound {
 		l.split(seed)
 		l.describe()
 	}
-	return &l.Dataset, ctx.Err()
+	return &l.Dataset
 }
 
-func (l *loader) fault(at *spec.Node, format string, args ...any) {
+func (l *Loader) fault(at *spec.Node, format string, args ...any) {
 	at.Errorf(format, args...)
 	l.Sound = false
 }
 
 // checkNames reports unknown columns, and forgets them so that loading can go on.
-func (l *loader) checkNames() {
+func (l *Loader) checkNames() {
 	unknown := func(name string, at *spec.Node) bool {
 		if l.table.Column(name) != nil {
 			return false
@@ -136,7 +150,7 @@ func (l *loader) checkNames() {
 }
 
 // describe completes the account of the columns.
-func (l *loader) describe() {
+func (l *Loader) describe() {
 	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
 	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
 	for _, c := range l.table.Columns {

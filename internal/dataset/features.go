@@ -14,7 +14,7 @@ import (
 )
 
 // chooseFeatures returns the features' names, and notes why other columns are left out.
-func (l *loader) chooseFeatures() []string {
+func (l *Loader) chooseFeatures() []string {
 	listed := l.spec.Features != nil
 	if listed && l.spec.Drop != nil {
 		l.fault(l.node.At("drop"), "give either features or drop, not both")
@@ -23,6 +23,10 @@ func (l *loader) chooseFeatures() []string {
 	for _, c := range l.table.Columns {
 		var reason string
 		switch {
+		case l.LeftOut[c.Name] != "":
+			reason = l.LeftOut[c.Name]
+		case l.needs.Reserved[c.Name] != "":
+			reason = l.needs.Reserved[c.Name]
 		case c.Name == l.spec.Target:
 			reason = "it is the target"
 		case c.Name == l.spec.Weight:
@@ -31,7 +35,9 @@ func (l *loader) chooseFeatures() []string {
 			reason = "it is not in data.features"
 		case slices.Contains(l.spec.Drop, c.Name):
 			reason = "it is in data.drop"
-		case !listed:
+		case l.needs.Features != nil && !slices.Contains(l.needs.Features, c.Name):
+			reason = "the model does not take it"
+		case !listed && l.needs.Features == nil:
 			reason = l.unsuited(c)
 		}
 		if reason == "" {
@@ -41,7 +47,15 @@ func (l *loader) chooseFeatures() []string {
 		l.LeftOut[c.Name] = reason
 		if slices.Contains(l.spec.Features, c.Name) {
 			l.fault(l.node.At("features", c.Name), "%q cannot be a feature: %s", c.Name, reason)
+		} else if slices.Contains(l.needs.Features, c.Name) {
+			l.fault(l.node.At("features"), "the model takes %q, which cannot be a feature: %s", c.Name, reason)
 		}
+	}
+	if l.needs.Features != nil && l.Sound {
+		return l.needs.Features
+	} else if l.needs.Unmet { // so that only the model's fault is reported
+		l.LeftOut = nil
+		return l.table.Names()
 	}
 	if listed {
 		return slices.DeleteFunc(slices.Clone(l.spec.Features), func(name string) bool { return l.LeftOut[name] != "" })
@@ -50,7 +64,7 @@ func (l *loader) chooseFeatures() []string {
 }
 
 // unsuited says why a column is no feature unless the spec lists it, or returns "".
-func (l *loader) unsuited(c *table.Column) string {
+func (l *Loader) unsuited(c *table.Column) string {
 	targetSources := l.Sources[l.spec.Target]
 	switch {
 	case c.Name == l.spec.Group:
@@ -63,7 +77,7 @@ func (l *loader) unsuited(c *table.Column) string {
 		return "it is derived from the target"
 	case slices.ContainsFunc(l.Sources[c.Name], func(source string) bool { return slices.Contains(targetSources, source) }):
 		return "it is derived from a column that the target is derived from"
-	case slices.Contains(l.spec.Categorical, c.Name):
+	case l.isCategorical(c.Name):
 		return ""
 	case c.Kind == table.Text && len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !dateLike.MatchString(level) }):
 		return "it holds dates; derive a number from them to use it"
@@ -74,16 +88,16 @@ func (l *loader) unsuited(c *table.Column) string {
 }
 
 var (
-	dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]\d.*)?$`)
+	dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d\d?, \d{4})([ T]\d.*)?$`)
 	// identifierName matches id, customer_id, PassengerId and the like.
 	identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid)([^\pL]*$))|(?i:^id[^\pL])|\p{Ll}(Id|ID)$`)
-	// indexName matches the names that tools give to row numbers.
-	indexName = regexp.MustCompile(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1)$`)
+	// indexName matches the names of row numbers and keys, which other columns may have too.
+	indexName = regexp.MustCompile(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1|.*id|.*[^\pL](number|no|nr|key))$`)
 )
 
 // identifies reports whether a column names rows instead of describing them. It
 // looks at the main file's rows before any filter.
-func (l *loader) identifies(c *table.Column) bool {
+func (l *Loader) identifies(c *table.Column) bool {
 	if first := slices.Index(l.isTest, true); first >= 0 {
 		c = c.Like(c.Numbers[:first])
 	}
@@ -102,27 +116,33 @@ func (l *loader) identifies(c *table.Column) bool {
 		return distinct > 20 || distinct > n/2
 	case indexName.MatchString(c.Name):
 		return distinct > 0.9*n
-	case n < 10 || l.doubts[c.Name] != "":
+	case n < 10 || l.doubt(c.Name) != "":
 		return false
 	case c.Kind == table.Text:
 		return distinct >= 0.95*n
 	}
 	// Whole numbers that never repeat, though n draws from their range would
 	// be expected to hold n²/(2·range) equal pairs.
+	// A series has one row for each year, which is a feature all the same.
+	if present[0] >= 1700 && present[len(present)-1] <= 2200 {
+		return false
+	}
 	span := present[len(present)-1] - present[0] + 1
 	return distinct == n && (span == n || n*n/(2*span) > 20)
 }
 
 // takeFeatures builds the features' table, in which a categorical is text with only its own levels.
-func (l *loader) takeFeatures(names []string) {
+func (l *Loader) takeFeatures(names []string) {
 	l.Features = table.New()
 	for _, name := range names {
 		c := l.table.Column(name)
-		if c.Kind != table.Number || slices.Contains(l.spec.Categorical, name) {
+		if c.Kind != table.Number || l.isCategorical(name) {
 			c = c.Categorical()
 			l.checkSpelling(c, "path")
 		}
-		l.checkFinite(c, "path")
+		if !l.needs.Unmet && !l.needs.Unread {
+			l.checkFinite(c, "path")
+		}
 		l.Features.Columns = append(l.Features.Columns, c)
 	}
 	l.cautionRepeatedIdentifiers()
@@ -131,8 +151,8 @@ func (l *loader) takeFeatures(names []string) {
 // checkSpelling refuses levels that differ only in case, width, spacing or a
 // final full stop, which would split one category in two without a word.
 // Listing the column as categorical takes it as it is.
-func (l *loader) checkSpelling(c *table.Column, key string) bool {
-	if slices.Contains(l.spec.Categorical, c.Name) || l.doubts[c.Name] != "" {
+func (l *Loader) checkSpelling(c *table.Column, key string) bool {
+	if l.isCategorical(c.Name) || l.doubt(c.Name) != "" || l.needs.Unmet {
 		return true
 	}
 	seen := map[string]string{}
@@ -148,7 +168,7 @@ func (l *loader) checkSpelling(c *table.Column, key string) bool {
 }
 
 // checkFinite refuses infinities, and numbers whose squares would overflow.
-func (l *loader) checkFinite(c *table.Column, key string) {
+func (l *Loader) checkFinite(c *table.Column, key string) {
 	row := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 })
 	if row < 0 {
 		return
@@ -161,9 +181,9 @@ func (l *loader) checkFinite(c *table.Column, key string) {
 }
 
 // cautionRepeatedIdentifiers suggests group where rows seem to share a subject.
-func (l *loader) cautionRepeatedIdentifiers() {
+func (l *Loader) cautionRepeatedIdentifiers() {
 	for _, c := range l.table.Columns {
-		if l.spec.Group != "" || l.spec.Target == "" || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName.MatchString(c.Name) {
+		if l.spec.Group != "" || !l.needs.Trains || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName.MatchString(c.Name) {
 			continue
 		}
 		if distinct, present := len(slices.Compact(num.Sorted(c.Numbers))), c.Len()-c.Gaps(); distinct > 20 && distinct < present {

@@ -20,25 +20,27 @@ import (
 type evaluator func(context.Context, *table.Table, string, query.Params) (query.Result, error)
 
 // sql evaluates an expression, or records its fault.
-func (l *loader) sql(ctx context.Context, evaluate evaluator, expression string, at *spec.Node) (query.Result, bool) {
+func (l *Loader) sql(ctx context.Context, evaluate evaluator, expression string, at *spec.Node) (query.Result, bool) {
 	result, err := evaluate(ctx, l.table, expression, l.param)
-	if err != nil {
-		if fault, ok := errors.AsType[*query.Error](err); ok {
-			at = at.Within(fault.Word)
-		}
-		l.fault(at, "%v", err)
-		return result, false
-	}
+	doubted := false
 	for _, name := range result.Reads {
 		if _, derived := l.Sources[name]; !derived {
-			l.read = append(l.read, name)
+			l.read, doubted = append(l.read, name), doubted || l.doubt(name) != ""
 		}
 	}
-	return result, true
+	if fault, ok := errors.AsType[*query.Error](err); ok {
+		at = at.Within(fault.Word)
+	}
+	if err != nil && doubted { // the doubt is the cause, and is reported later
+		l.Sound = false
+	} else if err != nil {
+		l.fault(at, "%v", err)
+	}
+	return result, err == nil
 }
 
 // param gives SQL a param's value: a number or a flag if it is written as one, and otherwise text.
-func (l *loader) param(name string) (table.Value, error) {
+func (l *Loader) param(name string) (table.Value, error) {
 	p, err := l.file.Param(name)
 	if err != nil {
 		return table.Value{}, err
@@ -59,7 +61,7 @@ func (l *loader) param(name string) (table.Value, error) {
 }
 
 // derive adds the columns in the spec's order, so that each can use those before it.
-func (l *loader) derive(ctx context.Context) {
+func (l *Loader) derive(ctx context.Context) {
 	if len(l.spec.Derive) == 0 {
 		return
 	}
@@ -67,6 +69,9 @@ func (l *loader) derive(ctx context.Context) {
 		result, ok := query.Result{}, false
 		if expression, decoded := l.spec.Derive[name]; decoded {
 			result, ok = l.sql(ctx, query.Evaluate, expression, l.node.At("derive", name))
+		}
+		if ok && l.Sound && len(result.Reads) > 0 && result.Column.Gaps() == l.table.Len() {
+			l.fault(l.node.At("derive", name), "this gives a gap in every row; note that SQL's date functions take dates written year first")
 		}
 		if !ok {
 			l.Sound, result.Column = false, gaps(name, l.table.Len())
@@ -81,7 +86,7 @@ func (l *loader) derive(ctx context.Context) {
 }
 
 // filter applies where, and marks the rows that meet the test condition.
-func (l *loader) filter(ctx context.Context) {
+func (l *Loader) filter(ctx context.Context) {
 	if condition := strings.TrimSpace(l.spec.Where); condition != "" {
 		if result, ok := l.sql(ctx, query.Test, condition, l.node.At("where")); ok && l.Sound {
 			met := result.Column.Numbers
@@ -107,7 +112,7 @@ func (l *loader) filter(ctx context.Context) {
 }
 
 // dropGaps removes the rows that lack a target, weight, group or time, and on request a feature.
-func (l *loader) dropGaps(features []string) {
+func (l *Loader) dropGaps(features []string) {
 	if !l.Sound {
 		return
 	}
@@ -121,7 +126,7 @@ func (l *loader) dropGaps(features []string) {
 	}
 }
 
-func (l *loader) removeGaps(key string, names []string, reason string) {
+func (l *Loader) removeGaps(key string, names []string, reason string) {
 	var gapped []*table.Column
 	for _, name := range names {
 		if c := l.table.Column(name); c.Gaps() > 0 {
@@ -145,7 +150,7 @@ func (l *loader) removeGaps(key string, names []string, reason string) {
 }
 
 // remove takes out the rows that have a reason, and counts them by it.
-func (l *loader) remove(key string, reasonFor func(row int) string) {
+func (l *Loader) remove(key string, reasonFor func(row int) string) {
 	kept := make([]int, 0, l.table.Len())
 	var removals []document.Removal
 	for row := range l.table.Len() {
@@ -170,12 +175,12 @@ func (l *loader) remove(key string, reasonFor func(row int) string) {
 }
 
 // split settles the training and the test rows. Rows of weight 0 train nothing.
-func (l *loader) split(seed num.Seed) {
+func (l *Loader) split(seed num.Seed) {
 	test, at := l.spec.Test, l.node.At("test")
 	for row, isTest := range l.isTest {
 		if isTest || test.Keyword == "all" {
 			l.Test = append(l.Test, row)
-		} else if num.Weight(l.Target.Weights, row) > 0 {
+		} else if num.Weight(l.Target.Weights, row) > 0 || !l.needs.Trains {
 			l.Train = append(l.Train, row)
 		}
 	}
@@ -197,18 +202,21 @@ func (l *loader) split(seed num.Seed) {
 	case test.Where != "":
 		l.Account.TestRule = "where " + strings.Join(strings.Fields(test.Where), " ")
 	case test.Keyword == "all":
-		l.Account.TestRule = "all"
-		return
+		l.Account.TestRule = "all, as the spec declares"
+		if l.needs.Trains {
+			return // the model has its own message
+		}
 	default:
 		return
 	}
-	if len(l.Test) == 0 || len(l.Train) == 0 {
+	if len(l.Test) == 0 || len(l.Train) == 0 && l.needs.Trains {
 		l.fault(at, "this leaves %s for training and %s for testing", words.Count(len(l.Train), "row"), words.Whole(len(l.Test)))
+		return
 	}
-	l.cautionSharedGroups()
+	l.checkSplit()
 }
 
-func (l *loader) noteUnused(reason string) {
+func (l *Loader) noteUnused(reason string) {
 	rows := l.table.Len() - len(l.Train) - len(l.Test)
 	for _, earlier := range l.Account.Unused {
 		rows -= earlier.Rows
@@ -218,23 +226,6 @@ func (l *loader) noteUnused(reason string) {
 	}
 }
 
-// cautionSharedGroups speaks up when the user's own test rows share groups with the training rows.
-func (l *loader) cautionSharedGroups() {
-	if l.Group == nil {
-		return
-	}
-	trained := l.Group.Take(l.Train).Distinct(len(l.Train))
-	shared := 0
-	for _, group := range l.Group.Take(l.Test).Distinct(len(l.Test)) {
-		_, found := slices.BinarySearch(trained, group)
-		shared += num.Bit(found)
-	}
-	if shared > 0 {
-		l.caution("%s of %s %s both training and test rows, so test scores may be too good for new groups.",
-			words.Count(shared, "value"), l.Group.Name, words.Plural(shared, "has", "have"))
-	}
-}
-
-func (l *loader) caution(format string, args ...any) {
+func (l *Loader) caution(format string, args ...any) {
 	l.Account.Findings = append(l.Account.Findings, document.Finding{Text: fmt.Sprintf(format, args...), Caution: true})
 }

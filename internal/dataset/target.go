@@ -3,10 +3,11 @@ package dataset
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"dossier/internal/models/saved"
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/model"
 	"dossier/table"
@@ -15,8 +16,17 @@ import (
 const maxClasses = 100
 
 // takeTarget settles the task, the classes and the weights.
-func (l *loader) takeTarget() {
-	if l.spec.Target == "" {
+func (l *Loader) takeTarget() {
+	c, at := l.table.Column(l.spec.Target), l.node.At("target")
+	l.Target.Threshold = l.needs.Threshold
+	if l.needs.Unmet || c != nil && (l.doubt(c.Name) != "" && !l.Sound || c.Gaps() == c.Len()) {
+		return // reported already
+	}
+	if l.needs.Outcome != nil && (c != nil || l.node.Get("target") == nil) {
+		l.takeOutcome(c, l.needs.Outcome(c))
+		return
+	}
+	if c == nil {
 		for _, key := range []string{"task", "positive"} {
 			if l.node.Get(key) != nil && l.node.Get("target") == nil {
 				l.fault(l.node.At(key), "%s needs a target", key)
@@ -24,14 +34,10 @@ func (l *loader) takeTarget() {
 		}
 		return
 	}
-	c, at := l.table.Column(l.spec.Target), l.node.At("target")
-	if l.doubts[c.Name] != "" && !l.Sound || c.Gaps() == c.Len() {
-		return // reported already
-	}
 	l.checkFinite(c, "target")
 	distinct := len(c.Distinct(maxClasses + 1))
 	numeric := c.Kind == table.Number && !slices.Contains(l.spec.Categorical, c.Name)
-	l.Target = model.Target{Name: c.Name, Values: c.Numbers}
+	l.Target.Name, l.Target.Values = c.Name, c.Numbers
 	switch task := l.spec.Task; {
 	case distinct < 2:
 		l.fault(at, "the target has only one value, %s, in the %s in use", c.Decode(c.Distinct(1)[0]), words.Count(c.Len(), "row"))
@@ -46,12 +52,44 @@ func (l *loader) takeTarget() {
 	default:
 		l.takeClasses(c)
 	}
+	l.checkPositive()
+}
+
+// takeOutcome takes the task and the classes from the model. The column may be nil.
+func (l *Loader) takeOutcome(c *table.Column, o Outcome) {
+	t := &l.Target
+	switch t.Raw, t.Classes = o.Raw, slices.Clone(o.Classes); {
+	case o.Unmet:
+		l.Sound = false
+		return
+	case o.Regression && c != nil && c.Kind == table.Text:
+		l.fault(l.node.At("target"), "the model predicts numbers, but %s holds text", c.Name)
+	case l.spec.Task != "" && o.Regression != (l.spec.Task == "regression"):
+		l.fault(l.node.At("task"), "the model is not one for %s", l.spec.Task)
+	case o.Regression:
+		t.Task = model.Regression
+	case len(t.Classes) > 2:
+		t.Task = model.Multiclass
+	default:
+		if t.Task = model.Binary; l.spec.Positive != "" && l.named(t.Classes) == 0 {
+			slices.Reverse(t.Classes)
+		}
+	}
+	if l.checkPositive(); c != nil {
+		l.checkFinite(c, "target")
+		if t.Name, t.Values = c.Name, c.Numbers; !o.Regression {
+			t.Values = c.Categorical().Recode(t.Classes).Numbers
+		}
+	}
+}
+
+func (l *Loader) checkPositive() {
 	if task := l.Target.Task; l.spec.Positive != "" && task != "" && task != model.Binary {
 		l.fault(l.node.At("positive"), "positive is for a target with two classes, but this task is %s", task)
 	}
 }
 
-func (l *loader) takeClasses(c *table.Column) {
+func (l *Loader) takeClasses(c *table.Column) {
 	labels := c.Categorical()
 	if !l.checkSpelling(labels, "target") {
 		return
@@ -59,7 +97,7 @@ func (l *loader) takeClasses(c *table.Column) {
 	l.Target.Task = model.Multiclass
 	if len(labels.Levels) == 2 {
 		l.Target.Task = model.Binary
-		if l.positive(labels, c.Kind) == 0 {
+		if l.positive(labels) == 0 {
 			labels = labels.Recode([]string{labels.Levels[1], labels.Levels[0]})
 		}
 	}
@@ -67,35 +105,31 @@ func (l *loader) takeClasses(c *table.Column) {
 }
 
 // positive returns which of two labels is the positive class.
-func (l *loader) positive(labels *table.Column, kind table.Kind) int {
-	given := l.spec.Positive
-	if given == "" {
-		if i := slices.IndexFunc(labels.Levels, func(label string) bool {
-			return slices.Contains([]string{"1", "true", "yes"}, strings.ToLower(label))
-		}); i >= 0 {
-			return i
-		}
-		if counts := labels.Counts(); counts[0] < counts[1] {
-			return 0
-		}
-		return 1
+func (l *Loader) positive(labels *table.Column) int {
+	if l.spec.Positive != "" {
+		return l.named(labels.Levels)
 	}
-	// The spec may write a number or a flag in another way than the data does.
-	if x, err := strconv.ParseFloat(given, 64); err == nil && kind != table.Text {
-		given = table.Value{Kind: kind, Number: x}.String()
-	} else if flag := slices.Index([]string{"false", "true"}, strings.ToLower(given)); flag >= 0 && kind != table.Text {
-		given = table.Value{Kind: kind, Number: float64(flag)}.String()
+	if i := slices.IndexFunc(labels.Levels, func(label string) bool {
+		return slices.Contains([]string{"1", "true", "yes"}, strings.ToLower(label))
+	}); i >= 0 {
+		return i
 	}
-	i := slices.Index(labels.Levels, given)
+	counts := labels.Counts()
+	return num.Bit(counts[0] >= counts[1])
+}
+
+// named finds the class that the spec names as positive.
+func (l *Loader) named(classes []string) int {
+	i := saved.NewLabels(classes).Index(l.spec.Positive)
 	if i < 0 {
-		l.fault(l.node.At("positive"), "%s", words.Unknown("class", l.spec.Positive, labels.Levels))
+		l.fault(l.node.At("positive"), "%s", words.Unknown("class", l.spec.Positive, classes))
 	}
 	return i
 }
 
 // takeDesign reads the weight, group and time columns.
-func (l *loader) takeDesign() {
-	if c := l.table.Column(l.spec.Weight); l.spec.Weight != "" && l.doubts[c.Name] == "" {
+func (l *Loader) takeDesign() {
+	if c := l.table.Column(l.spec.Weight); l.spec.Weight != "" && l.doubt(c.Name) == "" {
 		l.checkFinite(c, "weight")
 		at := l.node.At("weight")
 		switch negative := slices.IndexFunc(c.Numbers, func(w float64) bool { return w < 0 }); {
@@ -127,7 +161,7 @@ var timeLayouts = []string{
 }
 
 // instants turns ISO dates into seconds, which sort properly whatever their zones.
-func (l *loader) instants(c *table.Column) *table.Column {
+func (l *Loader) instants(c *table.Column) *table.Column {
 	if c.Kind != table.Text {
 		return c
 	}
@@ -139,7 +173,7 @@ func (l *loader) instants(c *table.Column) *table.Column {
 		}
 		return math.Inf(1)
 	})
-	if row := slices.Index(seconds, math.Inf(1)); row >= 0 && l.doubts[c.Name] == "" {
+	if row := slices.Index(seconds, math.Inf(1)); row >= 0 && l.doubt(c.Name) == "" {
 		l.fault(l.node.At("time"), "time takes numbers or dates written year first, as in 2025-03-04, but data row %d has %q", l.Positions[row], c.At(row).Text)
 	}
 	return table.Numbers(c.Name, seconds)

@@ -17,15 +17,19 @@ import (
 // A Scope is the files that one spec may read: those in its git work tree, or
 // else in its own folder, and outside .git.
 type Scope struct {
-	folder, root string
-	trusted      bool
+	// Folder is the spec's.
+	Folder  string
+	Trusted bool
+	root    string
 }
 
 // An Input is a file that a build has read.
 type Input struct {
 	// Name is the path from the spec, or just the file's name if it lies
 	// outside the scope, so that no report shows a machine's folders.
-	Name  string
+	Name string
+	// Path is where the file is on this machine.
+	Path  string
 	Bytes []byte
 }
 
@@ -41,7 +45,7 @@ func NewScope(folder string, trusted bool) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scope{folder: folder, root: folder, trusted: trusted}
+	s := &Scope{Folder: folder, root: folder, Trusted: trusted}
 	for dir := folder; ; dir = filepath.Dir(dir) {
 		if exists(filepath.Join(dir, ".git")) {
 			s.root = dir
@@ -66,11 +70,11 @@ func (s *Scope) Read(path string, typed bool) (Input, error) {
 	if err != nil {
 		target = full
 	}
-	if !s.trusted && !typed && !s.holds(target) {
+	if !s.Trusted && !typed && !s.holds(target) {
 		return Input{}, fmt.Errorf("%s is outside the spec's git work tree or folder, or inside .git; pass --trust to read it", path)
 	}
-	in := Input{Name: filepath.Base(full)}
-	if name, err := filepath.Rel(s.folder, full); err == nil && s.holds(full) {
+	in := Input{Name: filepath.Base(full), Path: target}
+	if name, err := filepath.Rel(s.Folder, full); err == nil && s.holds(full) {
 		in.Name = filepath.ToSlash(name)
 	}
 	if in.Bytes, err = ReadRegular(target); err != nil {
@@ -83,7 +87,7 @@ func (s *Scope) locate(path string, typed bool) (string, error) {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path), nil
 	}
-	beside := filepath.Join(s.folder, path)
+	beside := filepath.Join(s.Folder, path)
 	if !typed || !exists(path) {
 		return beside, nil
 	}

@@ -102,7 +102,7 @@ func (p *Plan) tune(ctx context.Context) (*model.Tuning, error) {
 		if err != nil {
 			return err
 		}
-		trial := p.trial(m, folds[f].Test)
+		trial := model.Trial{Features: p.Features, Target: p.Target}.Take(folds[f].Test)
 		return m.Stages(ctx, trial.Features, p.Sizes, func(stage int, predictions model.Predictions) {
 			scores[t*len(p.Sizes)+stage][f] = p.Metric.Score(trial.Target, predictions)
 		})
@@ -136,8 +136,10 @@ func (p *Plan) choose(scores [][]float64) (*model.Tuning, error) {
 	return t, nil
 }
 
-func (p *Plan) trial(m model.Model, rows []int) model.Trial {
-	return model.Trial{Model: m, Features: p.Features.Take(rows), Target: p.Target.Take(rows)}
+func (p *Plan) trial(ctx context.Context, m model.Model, rows []int) (t model.Trial, err error) {
+	t = model.Trial{Model: m, Features: p.Features, Target: p.Target}.Take(rows)
+	t.Predictions, err = m.Predict(ctx, t.Features)
+	return t, err
 }
 
 // Holdout returns the test rows, or else trains the chosen settings on fresh
@@ -145,7 +147,8 @@ func (p *Plan) trial(m model.Model, rows []int) model.Trial {
 func (r *Result) Holdout(ctx context.Context) (*model.Holdout, error) {
 	p := r.plan
 	if len(p.Test) > 0 {
-		return &model.Holdout{Rounds: []model.Round{{p.trial(r.Model, p.Test)}}, Source: "the " + words.Count(len(p.Test), "test row")}, nil
+		trial, err := p.trial(ctx, r.Model, p.Test)
+		return &model.Holdout{Rounds: []model.Round{{trial}}, Source: "the " + words.Count(len(p.Test), "test row")}, err
 	}
 	folds, err := p.repeated("scoring")
 	if err != nil {
@@ -154,7 +157,10 @@ func (r *Result) Holdout(ctx context.Context) (*model.Holdout, error) {
 	tick := work.Step(ctx, "Scoring out of fold", len(folds)*r.size)
 	trials, err := work.Map(ctx, len(folds), func(f int) (model.Trial, error) {
 		m, err := r.trainer.Train(ctx, folds[f].Train, r.size, uint64(p.Seed.For("scoring", f)), tick)
-		return p.trial(m, folds[f].Test), err
+		if err != nil {
+			return model.Trial{}, err
+		}
+		return p.trial(ctx, m, folds[f].Test)
 	})
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@
 package metric
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -45,32 +46,41 @@ var all = []Metric{
 	{"r2", "R²", "Share of the variance that the model accounts for", 1, r2, regression},
 }
 
-// For lists the metrics that suit a task.
-func For(task model.Task) []Metric {
-	return slices.DeleteFunc(slices.Clone(all), func(m Metric) bool { return !slices.Contains(m.tasks, task) })
+// For lists the metrics that suit a target. Raw scores have only those of ranking. With no task, all suit.
+func For(t model.Target) []Metric {
+	return slices.DeleteFunc(slices.Clone(all), func(m Metric) bool {
+		return t.Task != "" && !slices.Contains(m.tasks, t.Task) || t.Raw && m.Name != "auc" && m.Name != "average_precision"
+	})
 }
 
-// Objective returns the named metric, by which models of the task can be
-// ranked. No name means RMSE or log loss. No task means any.
-func Objective(name string, task model.Task) (Metric, error) {
+// Objective returns the named metric, by which models of the target can be
+// ranked. No name means RMSE, log loss, or for raw scores AUC.
+func Objective(name string, t model.Target) (Metric, error) {
 	switch {
-	case name == "" && task == model.Regression:
+	case name != "":
+	case t.Raw:
+		name = "auc"
+	case t.Task == model.Regression:
 		name = "rmse"
-	case name == "":
+	default:
 		name = "log_loss"
 	}
 	var suited []string
-	for _, m := range all {
-		if m.Sign != 0 && (task == "" || slices.Contains(m.tasks, task)) {
+	for _, m := range For(t) {
+		if m.Sign != 0 {
 			suited = append(suited, m.Name)
 		}
 	}
 	i := slices.IndexFunc(all, func(m Metric) bool { return m.Name == name })
 	switch {
+	case len(suited) == 0:
+		return Metric{}, errors.New("the model gives scores that are not in the target's units, so no metric applies")
 	case i < 0:
-		return Metric{}, fmt.Errorf("%s", words.Unknown("metric", name, suited))
+		return Metric{}, errors.New(words.Unknown("metric", name, suited))
+	case !slices.Contains(suited, name) && t.Raw:
+		return Metric{}, fmt.Errorf("the model gives scores and not probabilities, so use %s", words.Or(suited))
 	case !slices.Contains(suited, name):
-		return Metric{}, fmt.Errorf("%s cannot rank %s models; use %s", name, task, words.Or(suited))
+		return Metric{}, fmt.Errorf("%s cannot rank %s models; use %s", name, t.Task, words.Or(suited))
 	}
 	return all[i], nil
 }

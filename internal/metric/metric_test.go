@@ -16,7 +16,7 @@ func scores(t model.Target, p model.Predictions) map[string]float64 {
 	t.Threshold = 0.5
 	t.Classes = []string{"a", "b", "c"}[:max(2, len(p))]
 	all := map[string]float64{}
-	for _, m := range For(t.Task) {
+	for _, m := range For(t) {
 		all[m.Name] = m.Score(t, p)
 	}
 	return all

@@ -20,6 +20,15 @@ func Sequence(n int) []int {
 	return s
 }
 
+// Floats converts whole numbers.
+func Floats(values []int) []float64 {
+	floats := make([]float64, len(values))
+	for i, v := range values {
+		floats[i] = float64(v)
+	}
+	return floats
+}
+
 // Matrix returns zeroed rows that share one allocation.
 func Matrix[T any](rows, columns int) [][]T {
 	flat := make([]T, rows*columns)

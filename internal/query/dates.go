@@ -68,7 +68,7 @@ func (b *builtins) call(ctx sqlite3.Context, name string, args []sqlite3.Value) 
 		switch call.ColumnType(0) {
 		case sqlite3.NULL:
 		case sqlite3.FLOAT, sqlite3.INTEGER:
-			ctx.ResultFloat(call.ColumnFloat(0))
+			resultNumber(ctx, call.ColumnFloat(0))
 		default:
 			ctx.ResultText(call.ColumnText(0))
 		}

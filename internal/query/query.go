@@ -3,6 +3,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,19 +55,19 @@ func evaluate(ctx context.Context, t *table.Table, operator, expression string, 
 	}
 	defer s.close()
 	// The line break ends any comment.
-	statement, err := s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, expression), params)
+	statement, err := s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, realDivision(expression)), params)
 	if err == nil {
 		defer statement.Close()
-		err = s.checkReads(expression)
+		err = cmp.Or(s.checkReads(expression), s.checkComparisons(expression))
 	}
 	var c *table.Column
 	if err == nil {
-		c, err = collect(statement, t.Len())
+		c, err = collect(statement, t.Len(), slices.ContainsFunc(s.reads, func(name string) bool { return t.Column(name).Kind == table.Text }))
 	}
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	} else if err != nil {
-		return Result{}, s.explain(err)
+		return Result{Reads: s.reads}, s.explain(err)
 	}
 	return Result{c, s.reads}, nil
 }
@@ -95,7 +96,7 @@ func (s *session) checkReads(expression string) error {
 }
 
 // collect puts each value in its row. A window function may return the rows in another order.
-func collect(statement *sqlite3.Stmt, rows int) (*table.Column, error) {
+func collect(statement *sqlite3.Stmt, rows int, readsText bool) (*table.Column, error) {
 	numbers, count := make([]float64, rows), 0
 	var texts []string
 	var someNumber, tooLong bool
@@ -121,7 +122,7 @@ func collect(statement *sqlite3.Stmt, rows int) (*table.Column, error) {
 		return nil, statement.Err()
 	case count != rows:
 		return nil, &Error{Message: "this gives one value for the whole table, not one per row; write an aggregate as in avg(x) OVER ()"}
-	case tooLong:
+	case tooLong && readsText: // they may be codes, which must not collide
 		return nil, &Error{Message: "this gives whole numbers too long to keep exactly; use CAST(… AS TEXT)"}
 	case first >= 0 && someNumber:
 		return nil, &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", texts[first])}

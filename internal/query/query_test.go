@@ -17,6 +17,7 @@ var data = table.New(
 	table.Texts("my text", []string{"x", "9007199254740993", ""}),
 	table.Texts("day", []string{"2024-02-29", "", "now"}),
 	table.Values("ok", []table.Value{table.FlagValue(true), table.FlagValue(false), table.FlagValue(true)}),
+	table.Texts("month", []string{"01", "12", "06"}),
 	table.Numbers("z", make([]float64, 3)),
 	table.Numbers("Z", make([]float64, 3)),
 )
@@ -31,6 +32,10 @@ func params(name string) (table.Value, error) {
 func TestExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
 		"a / rowid":                               "3.5||0.25",
+		"7 / 2 + ('/' = '*1.0/') -- 1/2":          "3.5|3.5|3.5",
+		"a || '-01'":                              "7-01||1-01",
+		"month <= 6":                              "1|0|1",
+		"month = '06' OR month = 12":              "0|1|1",
 		"a > 2 -- a comment":                      "1||0",
 		`"my text" = 9007199254740992`:            "0|0|",
 		`"my text" = 9007199254740993`:            "0|1|",
@@ -72,7 +77,9 @@ func TestRefusals(t *testing.T) {
 		"iif(a > 2, a, 'low')":              "numbers in some rows and text in others",
 		"ok = 'True'":                       "without quotes",
 		"z + 1":                             `cannot tell column "z" from "Z"`,
-		"1 << 60":                           "too long",
+		"day >= 2020-07-01":                 "put the value in 'single quotes'",
+		"strftime('%m', day) <= 6":          "strftime gives text",
+		`CAST("my text" AS INTEGER)`:        "too long",
 		":nothing":                          "unknown param",
 		"random()":                          "from one build to the next",
 		"CURRENT_DATE":                      "from one build to the next",

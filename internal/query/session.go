@@ -31,7 +31,7 @@ func open(ctx context.Context, t *table.Table) (*session, error) {
 	}
 	db.SetInterrupt(ctx)
 	s := &session{db: db, table: t}
-	err = errors.Join(stats.Register(db), expose(db, "data", t), db.Exec("PRAGMA temp_store = memory"), s.guardDates(), db.SetAuthorizer(s.authorize))
+	err = errors.Join(stats.Register(db), db.CreateCollation("codes", compareCodes), expose(db, "data", t), db.Exec("PRAGMA temp_store = memory"), s.guardDates(), db.SetAuthorizer(s.authorize))
 	if err != nil {
 		s.close()
 		return nil, err

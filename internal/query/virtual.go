@@ -13,7 +13,7 @@ import (
 // rowColumn holds each row's position. A user's column may be called rowid.
 const rowColumn = "dossier row"
 
-// expose shows a table to SQL without copying it. Numbers are REAL, so that a / b does not truncate.
+// expose shows a table to SQL without copying it.
 func expose(db *sqlite3.Conn, name string, t *table.Table) error {
 	v := &virtual{rows: t.Len()}
 	declared := []string{sqlite3.QuoteIdentifier(rowColumn) + " INTEGER HIDDEN"}
@@ -22,8 +22,10 @@ func expose(db *sqlite3.Conn, name string, t *table.Table) error {
 		if slices.Contains(folded, foldASCII(c.Name)) {
 			continue // refused by name if a query reads it
 		}
-		kind := " REAL"
-		if c.Kind == table.Text {
+		kind := " NUMERIC"
+		if c.Kind == table.Text && isCodes(c) {
+			kind = " TEXT COLLATE codes"
+		} else if c.Kind == table.Text {
 			kind = " TEXT"
 		}
 		v.columns, folded = append(v.columns, c), append(folded, foldASCII(c.Name))
@@ -92,7 +94,16 @@ func (c *cursor) Column(ctx sqlite3.Context, n int) error {
 	case column.Kind == table.Text:
 		ctx.ResultText(column.Levels[int(column.Numbers[c.row])])
 	default:
-		ctx.ResultFloat(column.Numbers[c.row])
+		resultNumber(ctx, column.Numbers[c.row])
 	}
 	return nil
+}
+
+// resultNumber gives a whole number as one, so that as text it has no ".0".
+func resultNumber(ctx sqlite3.Context, x float64) {
+	if x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+		ctx.ResultInt64(int64(x))
+	} else {
+		ctx.ResultFloat(x)
+	}
 }

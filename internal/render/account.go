@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +17,9 @@ func (p *page) introduce(doc *document.Document) {
 	if data.Rows < data.Read {
 		rows += " of " + words.Whole(data.Read)
 	}
-	if data.TestRows > 0 {
+	if data.TestRows == data.Rows {
+		rows += ", all for testing"
+	} else if data.TestRows > 0 {
 		rows += ", with " + words.Whole(data.TestRows) + " for testing"
 	}
 	p.Facts = []fact{{"Data", doc.Provenance.Inputs[0].Path}, {"Rows", rows}}
@@ -26,8 +27,12 @@ func (p *page) introduce(doc *document.Document) {
 		p.Lede = "A report on " + words.Count(data.Rows, "row") + " and " + words.Count(len(data.Columns), "column") + "."
 		return
 	}
-	target := data.Columns[slices.IndexFunc(data.Columns, func(c document.Column) bool { return c.Name == data.Target })]
-	object := cmp.Or(target.Label, target.Name)
+	object := "the outcome"
+	for _, c := range data.Columns {
+		if c.Role == document.AsTarget {
+			object = cmp.Or(c.Label, c.Name)
+		}
+	}
 	p.Facts = append(p.Facts, fact{"Model", m.Summary}, fact{"Task", words.Capital(m.Task)})
 	if m.Positive != "" {
 		object = "whether " + object + " is " + m.Positive
@@ -36,6 +41,9 @@ func (p *page) introduce(doc *document.Document) {
 		p.Facts[len(p.Facts)-1] = fact{"Classes", words.Some(m.Classes, 3)}
 	}
 	p.Lede = "A model that uses " + words.Count(len(data.Features), "feature") + " to predict " + object + "."
+	if m.Kind == "column" {
+		p.Lede = "Predictions of " + object + ", made elsewhere."
+	}
 }
 
 // addData accounts for every row and column.
@@ -46,7 +54,7 @@ func (p *page) addData(data document.Data) {
 		sentences[0] = "This report uses all " + words.Count(data.Read, "row") + " read."
 	}
 	if data.TestRows > 0 {
-		sentences = append(sentences, "The model is scored and explained on the "+words.Count(data.TestRows, "test row")+".")
+		sentences = append(sentences, "Its analyses read the "+words.Count(data.TestRows, "test row")+".")
 	}
 	var reasons []string
 	names := map[string][]string{}
@@ -66,7 +74,7 @@ func (p *page) addData(data document.Data) {
 		}
 	}
 	p.Blocks = append(p.Blocks, block{Paragraph: strings.Join(sentences, " ")})
-	if data.Rows < data.Read || data.TestRows > 0 || len(data.Unused) > 0 {
+	if data.Rows < data.Read || data.TestRows%data.Rows > 0 || len(data.Unused) > 0 {
 		p.addGrid(rowGrid(data))
 	}
 	p.addGrid(columnGrid(data))
@@ -85,7 +93,7 @@ func rowGrid(data document.Data) *grid {
 	for _, r := range data.Unused {
 		training -= r.Rows
 	}
-	if training < data.Rows {
+	if 0 < training && training < data.Rows {
 		g.add("For training", words.Whole(training))
 	}
 	if data.TestRows > 0 {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"fmt"
 	htmltemplate "html/template"
 	"regexp"
 	"text/template"
@@ -18,7 +20,7 @@ import (
 
 const signature = "<!-- " + templates.Signature + " -->"
 
-var signed = regexp.MustCompile(`<!-- Written by Dossier\.|^\{\s*"format":\s*\d+,\s*"generator":\s*"Dossier `)
+var signed = regexp.MustCompile(`<!-- Written by Dossier\.|^\{\s*"format":\s*\d+,\s*"generator":\s*"Dossier |^tree\ngenerator=Dossier `)
 
 // Signed reports whether a file's first bytes show that this package wrote it.
 func Signed(head []byte) bool { return signed.Match(head) }
@@ -31,6 +33,21 @@ func JSON(doc *document.Document) ([]files.Output, error) {
 	encoded, err := json.Marshal(doc)
 	return []files.Output{{Name: "report.json", Bytes: append(encoded, '\n')}}, err
 }
+
+// Model writes the trained trees in LightGBM's text format.
+func Model(doc *document.Document) ([]files.Output, error) {
+	if doc.Model == nil || doc.Model.Export == nil {
+		return nil, fmt.Errorf("%w: only a gbm that Dossier trains can be written", ErrNoModel)
+	}
+	text, err := doc.Model.Export.MarshalText()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoModel, err)
+	}
+	return []files.Output{{Name: "model.txt", Bytes: text}}, nil
+}
+
+// ErrNoModel means that a report's model cannot be written.
+var ErrNoModel = errors.New("the format model is not possible")
 
 // HTML writes one page that needs no other file, no network and no script.
 func HTML(doc *document.Document) ([]files.Output, error) {

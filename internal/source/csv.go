@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"dossier/internal/words"
 	"dossier/internal/work"
 	"dossier/table"
 )
@@ -38,8 +39,9 @@ type chunk struct {
 type csvFile struct {
 	layout
 	notation
-	missing []string
-	chunks  []chunk
+	missing    []string
+	chunks     []chunk
+	bareQuotes bool
 }
 
 func readCSV(ctx context.Context, content []byte, options Options) (*File, error) {
@@ -56,7 +58,11 @@ func readCSV(ctx context.Context, content []byte, options Options) (*File, error
 	}
 	f.chunks = cut(f.body)
 	columns, err := f.columns(ctx, options.Verbatim)
-	if err == nil && options.CSV.Decimal == "" && options.CSV.Thousands == "" && slices.ContainsFunc(columns, showsDecimalComma) {
+	if errors.Is(err, csv.ErrBareQuote) { // as in 32" wide; quotes then cannot show where records end
+		f.chunks, f.bareQuotes = []chunk{f.body}, true
+		columns, err = f.columns(ctx, options.Verbatim)
+	}
+	if err == nil && options.CSV.Decimal == "" && options.CSV.Thousands == "" && slices.ContainsFunc(columns, showsDecimalComma) && !slices.ContainsFunc(columns, showsDecimalPoint) {
 		f.decimal = ","
 		columns, err = f.columns(ctx, options.Verbatim)
 	}
@@ -66,7 +72,7 @@ func readCSV(ctx context.Context, content []byte, options Options) (*File, error
 	if endsInTotals(columns) {
 		return nil, fmt.Errorf("line %d holds the totals of the rows above it, and is no row of data; remove it", f.lineOf(columns[0].Len()-1))
 	}
-	file := &File{Table: table.New(), Format: f.describe(), Doubts: map[string]string{}}
+	file := &File{Table: table.New(), Format: f.describe(), Doubts: map[string]Doubt{}}
 	for j, c := range columns {
 		switch {
 		case f.header[j] == "" && c.Gaps() == c.Len():
@@ -77,9 +83,9 @@ func readCSV(ctx context.Context, content []byte, options Options) (*File, error
 		if c.Kind == table.Text && !slices.Contains(options.Verbatim, c.Name) {
 			c = asFlags(c)
 		}
-		if c.Kind == table.Text && !slices.Contains(options.Text, c.Name) && !slices.Contains(options.Verbatim, c.Name) {
+		if c.Kind == table.Text && !slices.Contains(options.Verbatim, c.Name) {
 			if row, doubt := f.doubt(c); doubt != "" {
-				file.Doubts[c.Name] = fmt.Sprintf("line %d: %s", f.lineOf(row), doubt)
+				file.Doubts[c.Name] = Doubt{fmt.Sprintf("line %d: %s", f.lineOf(row), doubt), true}
 			}
 		}
 		file.Table.Columns = append(file.Table.Columns, c)
@@ -187,6 +193,7 @@ func (f *csvFile) isMissing(field string) bool {
 // records visits a chunk's rows, trimmed, and skips the empty ones.
 func (f *csvFile) records(c chunk, visit func(record []string, line int)) error {
 	r := newReader(c.text, f.delimiter)
+	r.LazyQuotes = f.bareQuotes
 	for {
 		record, err := r.Read()
 		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -201,7 +208,7 @@ func (f *csvFile) records(c chunk, visit func(record []string, line int)) error 
 		switch filled := trim(record); {
 		case filled == 0:
 		case len(record) < len(f.header) || filled > len(f.header):
-			return fmt.Errorf("line %d has %d fields, but the header has %d", line, len(record), len(f.header))
+			return fmt.Errorf("line %d has %s, but the header has %d", line, words.Count(len(record), "field"), len(f.header))
 		case len(f.header) > 1 && slices.Equal(record, f.header):
 			return fmt.Errorf("line %d repeats the header", line)
 		default:

@@ -91,6 +91,13 @@ func showsDecimalComma(c *table.Column) bool {
 	return proof && 2*numbers > min(len(c.Levels), 1000)
 }
 
+// showsDecimalPoint reports whether a column has a number whose point cannot be a mark between thousands.
+func showsDecimalPoint(c *table.Column) bool {
+	return c.Kind == table.Number && slices.ContainsFunc(c.Numbers, func(x float64) bool {
+		return x-math.Floor(x) > 0 && (math.Abs(x) < 1 || math.Abs(x) > 1000 || math.Abs(math.Remainder(x, 0.001)) > 1e-9)
+	})
+}
+
 // asFlags turns a column of true and false, in any case, into flags.
 func asFlags(c *table.Column) *table.Column {
 	isOther := func(level string) bool {

@@ -122,14 +122,20 @@ func (s sample) beats(other sample) bool {
 }
 
 // layout finds the header. Above it may be titles: comments, or lines that
-// fill at most two cells and at most half of the table's width.
+// fill at most two cells and at most half as many as the table's rows do.
 func (s sample) layout(start chunk, skipTitles bool) (layout, error) {
 	if len(s.records) == 0 {
 		return layout{}, errors.New("it is empty")
 	}
+	// A spreadsheet pads every line to its widest, so count only the cells that most lines fill.
+	filled := make([]int, len(s.records))
+	for i, r := range s.records {
+		filled[i] = r.filled()
+	}
+	usual := slices.Sorted(slices.Values(filled))[len(filled)/2]
 	isTitle := func(r sampled) bool {
 		comment := strings.HasPrefix(r.fields[0], "#") && len(r.fields) != s.width
-		return skipTitles && (comment || s.width > 1 && r.filled() <= 2 && 2*r.filled() <= s.width && r.fields[0] != "")
+		return skipTitles && (comment || r.filled() <= 2 && 2*r.filled() <= usual && r.fields[0] != "")
 	}
 	header := s.records[max(0, slices.IndexFunc(s.records, func(r sampled) bool { return !isTitle(r) }))]
 	l := layout{delimiter: s.delimiter, header: header.fields, skipped: start.line + header.line - 2, body: start.after(header.end)}

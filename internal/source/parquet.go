@@ -27,12 +27,12 @@ func readParquet(ctx context.Context, content []byte, options Options) (_ *File,
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Table: table.New(columns...), Format: "Parquet", Doubts: map[string]string{}}
+	f := &File{Table: table.New(columns...), Format: "Parquet", Doubts: map[string]Doubt{}}
 	for j, c := range columns {
 		switch name := fields[j].Name(); {
 		case c == nil:
 			columns[j] = table.Numbers(name, slices.Repeat([]float64{math.NaN()}, rows))
-			f.Doubts[name] = fmt.Sprintf("column %q holds lists, records or another type that is neither number nor text; leave it out with data.drop", name)
+			f.Doubts[name] = Doubt{Message: fmt.Sprintf("column %q holds lists, records or another type that is neither number nor text; leave it out with data.drop", name)}
 		case slices.Contains(options.Verbatim, name):
 			columns[j] = c.Categorical()
 		}

@@ -65,7 +65,7 @@ func physicalDecoder(kind parquet.Kind) decoder {
 	case parquet.Int64:
 		return decoder{number: func(v parquet.Value) float64 { return float64(v.Int64()) }, text: unscaled}
 	case parquet.Float:
-		return decoder{number: func(v parquet.Value) float64 { return float64(v.Float()) }}
+		return decoder{number: func(v parquet.Value) float64 { return widen(v.Float()) }}
 	case parquet.Double:
 		return decoder{number: parquet.Value.Double}
 	case parquet.ByteArray:
@@ -79,6 +79,19 @@ func physicalDecoder(kind parquet.Kind) decoder {
 	default:
 		return decoder{}
 	}
+}
+
+// widen gives a float32 of up to six digits its decimal value, so that 0.2 still equals 0.2.
+func widen(f float32) float64 {
+	_, exponent := math.Frexp(float64(f))
+	if decimals := 6 - int(math.Floor(float64(exponent-1)*math.Log10(2))); decimals > 0 && decimals <= 22 {
+		for _, power := range [2]float64{math.Pow10(decimals - 2), math.Pow10(decimals - 1)} {
+			if x := math.Round(float64(f)*power) / power; float32(x) == f {
+				return x
+			}
+		}
+	}
+	return float64(f)
 }
 
 // wholeDecimal lets a decimal with no fraction be read as a code, as long identifiers need.

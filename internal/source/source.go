@@ -18,14 +18,19 @@ type File struct {
 	Format string
 	// Doubts says, by name, why a column cannot be trusted as read. A doubt
 	// is an error only if the report uses that column.
-	Doubts map[string]string
+	Doubts map[string]Doubt
+}
+
+// A Doubt is a reason not to trust a column.
+type Doubt struct {
+	Message string
+	// Mixed is whether the column is sound as a category, though not as numbers.
+	Mixed bool
 }
 
 // Options settle what a file leaves open.
 type Options struct {
 	CSV CSV
-	// Text lists columns that may mix words and numbers.
-	Text []string
 	// Verbatim lists columns that are text, even if they look like numbers.
 	Verbatim []string
 }

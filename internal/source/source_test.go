@@ -101,8 +101,8 @@ func TestColumnsThatSeemMeantAsNumbersAreDoubted(t *testing.T) {
 	} {
 		f, err := read(t, "x,y\n"+strings.ReplaceAll(fields, "|", ",0\n")+",0\n", CSV{})
 		check.OK(t, err)
-		check.Says(t, f.Doubts["x"], want)
-		check.Equal(t, fields+" is doubted", f.Doubts["x"] != "", want != "")
+		check.Says(t, f.Doubts["x"].Message, want)
+		check.Equal(t, fields+" is doubted", f.Doubts["x"].Message != "", want != "")
 	}
 }
 
@@ -127,7 +127,7 @@ func TestChunksJoinUp(t *testing.T) {
 		check.Equal(t, "note", f.Table.Columns[1].At(i).Text, fmt.Sprintf("line\nbreak, \"%d\"", i%3))
 		check.Equal(t, "late", f.Table.Columns[2].At(i).Text, "1.0")
 	}
-	check.Says(t, f.Doubts["late"], fmt.Sprint("line ", 2*rows+2, ":"))
+	check.Says(t, f.Doubts["late"].Message, fmt.Sprint("line ", 2*rows+2, ":"))
 }
 
 func TestParquetTypes(t *testing.T) {
@@ -139,7 +139,7 @@ func TestParquetTypes(t *testing.T) {
 		f, err := read(t, content, CSV{})
 		check.OK(t, err)
 		check.Equal(t, name, encode(t, f), want)
-		check.Says(t, f.Doubts["list"], "holds lists")
+		check.Says(t, f.Doubts["list"].Message, "holds lists")
 		_, err = read(t, content[:len(content)-20], CSV{})
 		check.Fails(t, err, "damaged or cut short")
 	}
@@ -156,4 +156,22 @@ func FuzzCSVGivesEvenColumnsOrAnError(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOddButOrdinaryFiles(t *testing.T) {
+	for content, want := range map[string]string{
+		"x,y,,\n1,2,,\n3,4,,note\n5,6,,\n": `[{"x":1,"y":2,"Unnamed: 3":null},{"x":3,"y":4,"Unnamed: 3":"note"},{"x":5,"y":6,"Unnamed: 3":null}]`,
+		"x,picks\n0.5,\"1,2\"\n":           `[{"x":0.5,"picks":"1,2"}]`,
+		"x,item\n1,32\" wide\n2,\"a,b\"\n": `[{"x":1,"item":"32\" wide"},{"x":2,"item":"a,b"}]`,
+	} {
+		f, err := read(t, content, CSV{})
+		check.OK(t, err)
+		check.Equal(t, "table", encode(t, f), want)
+	}
+}
+
+func TestFloat32KeepsItsDecimalValue(t *testing.T) {
+	for _, x := range []float64{0.2, -1234.56, 9.99999, 1e-7, 16, 0, 0.999999} {
+		check.Equal(t, "value", widen(float32(x)), x)
+	}
 }

@@ -198,7 +198,7 @@ func (n *Node) decodeList(v reflect.Value, key Key) {
 		if !child.decode(item, key) {
 			continue
 		}
-		if item.Kind() != reflect.Pointer && item.Kind() != reflect.Struct {
+		if item.Kind() != reflect.Pointer && item.Kind() != reflect.Struct && !key.repeats {
 			text := fmt.Sprint(item)
 			if seen[text] {
 				child.Errorf("%s is in this list twice", text)

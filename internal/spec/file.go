@@ -191,6 +191,14 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+// Child returns a map's value for a key, or else an empty one at the map's place.
+func (n *Node) Child(key string) *Node {
+	return cmp.Or(n.Get(key), &Node{file: n.file, line: n.line, column: n.column, length: 1})
+}
+
+// Root returns the whole spec.
+func (n *Node) Root() *Node { return n.file.Root }
+
 // Keys returns a map's keys in the file's order.
 func (n *Node) Keys() []string {
 	resolved, _ := n.resolve()

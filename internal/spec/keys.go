@@ -10,7 +10,8 @@ import (
 //
 //	spec:"name,option…"  the key. Options: required; bare, to also take the
 //	                     value in place of the whole map; verbatim, to leave
-//	                     params unfilled. A bare field may have no name.
+//	                     params unfilled; repeats, to let a list have a value
+//	                     twice. A bare field may have no name.
 //	default:"100"        the value if the key is left out, in YAML
 //	range:"(0, 1]"       the interval of a number, or of each in a list
 //	enum:"keep drop"     the words allowed
@@ -19,8 +20,8 @@ import (
 type Key struct {
 	Name, Default, Help string
 
-	field                    reflect.StructField
-	required, bare, verbatim bool
+	field                             reflect.StructField
+	required, bare, verbatim, repeats bool
 }
 
 func keysOf(t reflect.Type) []Key {
@@ -36,6 +37,7 @@ func keysOf(t reflect.Type) []Key {
 			required: slices.Contains(options[1:], "required"),
 			bare:     slices.Contains(options[1:], "bare"),
 			verbatim: slices.Contains(options[1:], "verbatim"),
+			repeats:  slices.Contains(options[1:], "repeats"),
 		})
 	}
 	return keys

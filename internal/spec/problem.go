@@ -78,6 +78,15 @@ func (n *Node) Errorf(format string, args ...any) {
 	n.file.problems = append(n.file.problems, Problem{n.line, n.column, n.length, fmt.Sprintf(format, args...)})
 }
 
+// Faulty reports whether a problem has been recorded in the node or its key.
+func (n *Node) Faulty() bool {
+	if n == n.file.Root {
+		return len(n.file.problems) > 0
+	}
+	here := func(p Problem) bool { return p.Line == n.line && p.Column >= n.column && p.Column < n.column+n.length }
+	return slices.ContainsFunc(n.file.problems, here) || n.Key != nil && n.Key.Faulty() || slices.ContainsFunc(n.Children, (*Node).Faulty)
+}
+
 // Within returns the place of a word inside a value, or else the value's own.
 func (n *Node) Within(word string) *Node {
 	for line := n.line; word != "" && line <= len(n.file.lines); line++ {

@@ -1,4 +1,4 @@
-"""Write scikit-learn's and pyarrow's answers for the Go tests, into this folder."""
+"""Write scikit-learn's, statsmodels' and pyarrow's answers for the Go tests, into this folder."""
 
 import datetime
 import decimal
@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sklearn import ensemble, metrics
+import statsmodels.api as sm
+from sklearn import ensemble, linear_model, metrics
 
 HERE = Path(__file__).parent
 RANDOM = np.random.default_rng(1)
@@ -89,6 +91,41 @@ def boosting_cases() -> list[dict[str, Any]]:
     return [*cases, {"task": "regression", "x": gapped.T, "y": y, "p": [model.predict(gapped)]}]
 
 
+def linear_cases() -> list[dict[str, Any]]:
+    rows = pd.read_csv(HERE.parent / "penguins.csv").dropna(subset="sex")
+    x = sm.add_constant(pd.get_dummies(rows[["bill_dep", "year", "island"]], drop_first=True, dtype=float))
+    few, female = x[["const", "bill_dep", "year"]], (rows.sex == "female").astype(int)
+    clusters = {"cov_type": "cluster", "cov_kwds": {"groups": rows.flipper_len}}
+    features = "features: [bill_dep, year, island]"
+    logistic = sm.GLM(female, x, sm.families.Binomial(), var_weights=rows.body_mass)
+    fits = {
+        f"target: bill_len, {features}": sm.OLS(rows.bill_len, x).fit(),
+        f"target: bill_len, weight: body_mass, {features}": sm.WLS(rows.bill_len, x, rows.body_mass).fit(),
+        f"target: bill_len, group: flipper_len, {features}": sm.OLS(rows.bill_len, x).fit(**clusters),
+        f"target: sex, {features}": sm.Logit(female, x).fit(disp=False),
+        f"target: sex, group: flipper_len, {features}": sm.Logit(female, x).fit(disp=False, **clusters),
+        f"target: sex, weight: body_mass, {features}": logistic.fit(cov_type="HC0", tol=1e-12),
+        "target: island, features: [bill_dep, year]": sm.MNLogit(rows.island, few).fit(disp=False),
+    }
+    cases = []
+    for data, fit in fits.items():
+        low, high = np.asarray(fit.conf_int()).T
+        named = {"estimate": fit.params, "se": fit.bse, "p_value": fit.pvalues, "low": low, "high": high}
+        columns = {name: np.asarray(values).T.ravel() for name, values in named.items()}
+        cases.append({"data": data, "columns": columns, "predictions": fit.predict()[:9].ravel()})
+
+    plain = x.drop(columns="const")
+    ridge = linear_model.Ridge(alpha=30).fit(plain, rows.bill_len)
+    columns = {"estimate": np.array([ridge.intercept_, *ridge.coef_])}
+    cases.append({"data": f"target: bill_len, {features}", "linear": "l2: 30", "columns": columns})
+    for target, y in {"sex": female, "species": rows.species}.items():
+        centred = plain - plain.mean()
+        model = linear_model.LogisticRegression(C=1 / 4, solver="newton-cg", tol=1e-12).fit(centred, y)
+        p = model.predict_proba(centred)[:9, int(target == "sex") :].ravel()
+        cases.append({"data": f"target: {target}, {features}", "linear": "l2: 4", "predictions": p})
+    return cases
+
+
 def write_parquet() -> None:
     noon = datetime.datetime(2024, 2, 29, 12, 30, 15, 250000, tzinfo=datetime.UTC)
     types = pa.table(
@@ -114,4 +151,5 @@ def write_parquet() -> None:
 if __name__ == "__main__":
     save("metrics.json", metric_cases())
     save("boosting.json", boosting_cases())
+    save("linear.json", linear_cases())
     write_parquet()

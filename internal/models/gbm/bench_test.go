@@ -56,7 +56,7 @@ func train(t testing.TB, features *table.Table, target model.Target, settings Se
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := Trainer{data, settings}.Train(t.Context(), rows, rounds, 1, func() {})
+	m, err := Trainer{Data: data, Settings: settings}.Train(t.Context(), rows, rounds, 1, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ package gbm
 import (
 	"context"
 
+	"dossier/internal/models/link"
 	"dossier/internal/models/trees"
 	"dossier/internal/num"
 	"dossier/model"
@@ -26,6 +27,8 @@ type Settings struct {
 type Trainer struct {
 	Data *Data
 	Settings
+	// Transform turns a regression's predictions back into the target's units.
+	Transform link.Link
 }
 
 // Params returns the settings under the spec's names.
@@ -42,7 +45,7 @@ func (t Trainer) Params(rounds int) []model.Param {
 // Train boosts on the given rows, whose weights must be positive.
 func (t Trainer) Train(ctx context.Context, rows []int, rounds int, seed uint64, tick func()) (model.Staged, error) {
 	target := t.Data.target.Take(rows)
-	e := &trees.Ensemble{Base: baseScores(target), Link: linkFor(target.Task)}
+	e := &trees.Ensemble{Base: baseScores(target), Link: link.For(target.Task).Then(t.Transform)}
 	for _, f := range t.Data.features {
 		e.Features = append(e.Features, f.Feature)
 	}

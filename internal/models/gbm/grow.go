@@ -114,6 +114,7 @@ func (g *grower) grow(output int) trees.Tree {
 	g.leaves = append(g.leaves[:0], g.consider(0, root, total))
 
 	nodes := make([]trees.Node, 1, 1+2*min(g.Splits, 64))
+	nodes[0].Cover = g.cover(total)
 	for remaining := g.Splits; remaining > 0; remaining-- {
 		i := g.bestLeaf()
 		if i < 0 {
@@ -123,8 +124,9 @@ func (g *grower) grow(output int) trees.Tree {
 		n := g.settle(parent.histogram, parent.best, &g.left)
 		n.Left, n.Right = int32(len(nodes)), int32(len(nodes)+1)
 		n.Gain = (parent.best.gain + parent.best.handicap) * g.weightScale / scale / scale
+		n.Cover = g.cover(parent.best.total)
 		nodes[parent.node] = n
-		nodes = append(nodes, trees.Node{}, trees.Node{})
+		nodes = append(nodes, trees.Node{Cover: g.cover(parent.best.left)}, trees.Node{Cover: g.cover(parent.best.total.minus(parent.best.left))})
 		left, right := g.divide(parent, int(n.Left), remaining > 1)
 		g.leaves[i] = left
 		g.leaves = append(g.leaves, right)
@@ -132,6 +134,9 @@ func (g *grower) grow(output int) trees.Tree {
 	g.finish(output, nodes)
 	return trees.Tree{Output: output, Nodes: nodes}
 }
+
+// cover returns some rows' weight, in units of the mean weight.
+func (g *grower) cover(rows sums) float64 { return float64(rows.weight) / g.weightScale / g.meanWeight }
 
 func (g *grower) bestLeaf() int {
 	best := -1

@@ -3,7 +3,6 @@ package gbm
 import (
 	"math"
 
-	"dossier/internal/models/trees"
 	"dossier/internal/num"
 	"dossier/model"
 )
@@ -16,17 +15,6 @@ const (
 	leastCurvature = 1
 	maxStep        = 4
 )
-
-func linkFor(task model.Task) trees.Link {
-	switch task {
-	case model.Binary:
-		return trees.Sigmoid
-	case model.Multiclass:
-		return trees.Softmax
-	default:
-		return trees.Identity
-	}
-}
 
 // baseScores returns the best constant: the mean, the log-odds or the log shares.
 func baseScores(t model.Target) []float64 {

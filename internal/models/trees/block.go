@@ -64,7 +64,7 @@ func partition(out, rows []uint16, column []float64, n *Node) (front int) {
 	switch threshold := n.Threshold; {
 	case n.LeftLevels != nil:
 		for i, row := range rows {
-			left := num.Bit(n.goesLeft(column[row]))
+			left := num.Bit(n.GoesLeft(column[row]))
 			out[front], out[back-i+front] = row, row
 			front += left
 		}

@@ -2,7 +2,6 @@ package trees
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"dossier/internal/work"
@@ -12,7 +11,7 @@ import (
 
 // Predict returns each row's response.
 func (e *Ensemble) Predict(ctx context.Context, features *table.Table) (model.Predictions, error) {
-	columns, err := e.match(features)
+	columns, err := Match(e.Features, features)
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +21,7 @@ func (e *Ensemble) Predict(ctx context.Context, features *table.Table) (model.Pr
 
 // Stages visits the predictions after each of the ascending numbers of rounds.
 func (e *Ensemble) Stages(ctx context.Context, features *table.Table, rounds []int, visit func(int, model.Predictions)) error {
-	columns, err := e.match(features)
+	columns, err := Match(e.Features, features)
 	if err != nil {
 		return err
 	}
@@ -58,39 +57,9 @@ func (e *Ensemble) advance(ctx context.Context, trees []Tree, columns, raw, resp
 		for output := range out {
 			copy(out[output], scores[output])
 		}
-		e.Link.apply(out)
+		e.Link.Apply(out)
 		return nil
 	})
-}
-
-// match returns the table's columns in the ensemble's order and coding.
-func (e *Ensemble) match(features *table.Table) ([][]float64, error) {
-	columns := make([][]float64, len(e.Features))
-	for j, f := range e.Features {
-		var c *table.Column
-		if j < len(features.Columns) && features.Columns[j].Name == f.Name {
-			c = features.Columns[j]
-		} else if c = features.Column(f.Name); c == nil {
-			return nil, fmt.Errorf("the data has no column %q, which the model needs", f.Name)
-		}
-		var err error
-		if columns[j], err = f.encode(c); err != nil {
-			return nil, err
-		}
-	}
-	return columns, nil
-}
-
-func (f Feature) encode(c *table.Column) ([]float64, error) {
-	switch {
-	case f.Categorical && c.Kind == table.Text:
-		return c.Recode(f.Levels).Numbers, nil
-	case f.Categorical:
-		return c.Categorical().Recode(f.Levels).Numbers, nil
-	case c.Kind == table.Text:
-		return nil, fmt.Errorf("column %q holds text, but the model takes numbers there", f.Name)
-	}
-	return c.Numbers, nil
 }
 
 func window(columns [][]float64, start, end int) [][]float64 {

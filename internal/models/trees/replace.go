@@ -15,15 +15,15 @@ import (
 // A row's leaf changes only if the new value fails a test on the row's own
 // path. From the first such test, the row goes down the other branch.
 func (e *Ensemble) Replace(ctx context.Context, features *table.Table, replacements []*table.Column) ([]model.Predictions, error) {
-	columns, err := e.match(features)
+	columns, err := Match(e.Features, features)
 	if err != nil {
 		return nil, err
 	}
 	results, values, byFeature := make([]model.Predictions, len(replacements)), make([][]float64, len(replacements)), make([][]int, len(e.Features))
 	for r, c := range replacements {
 		results[r], values[r] = num.Matrix[float64](len(e.Base), features.Len()), c.Numbers
-		if j := e.index(c.Name); j >= 0 {
-			if values[r], err = e.Features[j].encode(c); err != nil {
+		if j := Index(e.Features, c.Name); j >= 0 {
+			if values[r], err = e.Features[j].Encode(c); err != nil {
 				return nil, err
 			}
 			byFeature[j] = append(byFeature[j], r)
@@ -79,7 +79,7 @@ func (w *replacer) run(e *Ensemble) {
 				change[output][row] += score
 			}
 		}
-		e.Link.apply(change)
+		e.Link.Apply(change)
 	}
 }
 

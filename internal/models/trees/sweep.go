@@ -21,7 +21,7 @@ const sweepRows = 512
 // difference array. Running sums then give the row's score at every point,
 // and the link is applied before the mean.
 func (e *Ensemble) Sweep(ctx context.Context, features *table.Table, weights []float64, grids []*table.Column, tick func()) ([]model.Predictions, error) {
-	columns, err := e.match(features)
+	columns, err := Match(e.Features, features)
 	if err != nil {
 		return nil, err
 	}
@@ -49,10 +49,10 @@ type sweep struct {
 }
 
 func (e *Ensemble) newSweep(grid *table.Column) (*sweep, error) {
-	s := &sweep{Ensemble: e, feature: int32(e.index(grid.Name)), grid: grid.Numbers}
+	s := &sweep{Ensemble: e, feature: int32(Index(e.Features, grid.Name)), grid: grid.Numbers}
 	if s.feature >= 0 {
 		var err error
-		if s.grid, err = e.Features[s.feature].encode(grid); err != nil {
+		if s.grid, err = e.Features[s.feature].Encode(grid); err != nil {
 			return nil, err
 		}
 	}
@@ -159,8 +159,8 @@ func (w *sweeper) fork(tree *Tree, at int32, depth int, rows []uint16, from, to 
 		w.fork(tree, n.Right, depth+1, right, from, to)
 	default:
 		for from < to {
-			left, end := n.goesLeft(w.grid[from]), from+1
-			for end < to && n.goesLeft(w.grid[end]) == left {
+			left, end := n.GoesLeft(w.grid[from]), from+1
+			for end < to && n.GoesLeft(w.grid[end]) == left {
 				end++
 			}
 			child := n.Right
@@ -194,7 +194,7 @@ func (w *sweeper) sum(raw [][]float64, weights []float64, start int) [][]float64
 				response[row], steps[row] = score[row], 0
 			}
 		}
-		w.Link.apply(responses)
+		w.Link.Apply(responses)
 		for output, response := range responses {
 			sum := 0.0
 			for row, value := range response {

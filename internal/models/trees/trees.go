@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"dossier/internal/num"
+	"dossier/internal/models/link"
 	"dossier/model"
 )
 
@@ -15,17 +15,9 @@ type Ensemble struct {
 	Features []Feature
 	// Base has one raw score per output.
 	Base []float64
-	Link Link
-	// Trees come round by round, and a round has one for each output.
+	Link link.Link
+	// In a boosted model of ours, trees come round by round, with one for each output.
 	Trees []Tree
-}
-
-// A Feature is a column that the trees may test.
-type Feature struct {
-	Name        string
-	Categorical bool
-	// Levels are a categorical's known values. Any other counts as missing.
-	Levels []string
 }
 
 // A Tree adds to one output. Its first node is the root, and children come after their parents.
@@ -45,46 +37,23 @@ type Node struct {
 	LeftLevels []uint8
 	// Value is a leaf's raw score.
 	Value float64
-	// Gain is the fall in squared error that the split brought in training.
-	Gain float64
+	// Gain is the fall in loss that the split brought in training, and Cover
+	// the weight of the training rows that reached the node. Either may be unknown, and 0.
+	Gain, Cover float64
 }
 
 // IsLeaf reports whether the node has no children.
 func (n *Node) IsLeaf() bool { return n.Left == 0 }
 
-func (n *Node) goesLeft(x float64) bool {
+// GoesLeft tests a number, or a level's code.
+func (n *Node) GoesLeft(x float64) bool {
 	switch {
 	case math.IsNaN(x):
 		return n.MissingLeft
 	case n.LeftLevels != nil:
-		return n.LeftLevels[int(x)] == 1
+		return x > -1 && x < float64(len(n.LeftLevels)) && n.LeftLevels[int(x)] == 1
 	}
 	return x <= n.Threshold
-}
-
-// A Link turns raw scores into responses.
-type Link uint8
-
-// The links.
-const (
-	Identity Link = iota
-	Sigmoid
-	Softmax
-)
-
-// apply turns raw[output][row] into responses, in place.
-func (l Link) apply(raw [][]float64) {
-	switch l {
-	case Sigmoid:
-		for row, score := range raw[0] {
-			raw[0][row] = num.Sigmoid(score)
-		}
-	case Softmax:
-		for row := range raw[0] {
-			num.Softmax(raw, raw, row)
-		}
-	case Identity:
-	}
 }
 
 // Align rounds the leaves, in their last few bits, to multiples of one power
@@ -120,7 +89,7 @@ func (e *Ensemble) First(rounds int) model.Model {
 
 // Influence returns the summed gain of the splits on a feature.
 func (e *Ensemble) Influence(feature string) float64 {
-	j, gain := e.index(feature), 0.0
+	j, gain := Index(e.Features, feature), 0.0
 	for _, tree := range e.Trees {
 		for i := range tree.Nodes {
 			if n := &tree.Nodes[i]; !n.IsLeaf() && int(n.Feature) == j {
@@ -129,8 +98,4 @@ func (e *Ensemble) Influence(feature string) float64 {
 		}
 	}
 	return gain
-}
-
-func (e *Ensemble) index(feature string) int {
-	return slices.IndexFunc(e.Features, func(f Feature) bool { return f.Name == feature })
 }

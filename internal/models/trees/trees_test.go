@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"dossier/internal/check"
+	"dossier/internal/models/link"
+	"dossier/internal/num"
 	"dossier/model"
 	"dossier/table"
 )
@@ -25,7 +27,8 @@ type world struct {
 }
 
 func drawWorld(t *rapid.T) world {
-	w := world{Ensemble: &Ensemble{Link: Link(rapid.IntRange(0, 2).Draw(t, "link"))}, features: table.New()}
+	task := rapid.SampledFrom([]model.Task{model.Regression, model.Binary, model.Multiclass}).Draw(t, "task")
+	w := world{Ensemble: &Ensemble{Link: link.For(task)}, features: table.New()}
 	w.random = rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	rows := rapid.SampledFrom([]int{1, 7, 60, 700, 2500}).Draw(t, "rows")
 	for j := range rapid.IntRange(1, 4).Draw(t, "features") {
@@ -41,7 +44,7 @@ func drawWorld(t *rapid.T) world {
 			w.weights = append(w.weights, 0.1+w.random.Float64())
 		}
 	}
-	w.Base = []float64{0.3, -0.2, 0.1}[:1+2*int(w.Link/Softmax)]
+	w.Base = []float64{0.3, -0.2, 0.1}[:1+2*num.Bit(task == model.Multiclass)]
 	depth := rapid.IntRange(0, 6).Draw(t, "depth")
 	for i := range len(w.Base) * rapid.IntRange(1, 4).Draw(t, "rounds") {
 		tree := Tree{Output: i % len(w.Base)}
@@ -102,7 +105,7 @@ func (p plain) Predict(_ context.Context, features *table.Table) (model.Predicti
 			total += math.Exp(raw[row])
 		}
 		for _, raw := range out {
-			raw[row] = []float64{Identity: raw[row], Sigmoid: 1 / (1 + math.Exp(-raw[row])), Softmax: math.Exp(raw[row]) / total}[p.e.Link]
+			raw[row] = map[string]float64{"": raw[row], link.Sigmoid.Scale: 1 / (1 + math.Exp(-raw[row])), link.Softmax.Scale: math.Exp(raw[row]) / total}[p.e.Link.Scale]
 		}
 	}
 	return out, nil

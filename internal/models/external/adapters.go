@@ -1,0 +1,142 @@
+package external
+
+import (
+	"bytes"
+	"cmp"
+	"compress/bzip2"
+	"compress/gzip"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dossier/internal/models/saved"
+	"dossier/table"
+)
+
+var (
+	//go:embed adapter.py
+	pythonAdapter string
+	//go:embed adapter.R
+	rAdapter string
+)
+
+// A Language is one whose saved objects only its own interpreter can load.
+type Language string
+
+// The languages.
+const (
+	Python Language = "python"
+	R      Language = "r"
+)
+
+// LanguageOf recognises a pickle, a joblib file or an R object, compressed or not. It returns "" for anything else.
+func LanguageOf(name string, content []byte) Language {
+	var inner io.Reader = bytes.NewReader(content)
+	starts := func(prefix string) bool { return bytes.HasPrefix(content, []byte(prefix)) }
+	switch {
+	case starts("\x1f\x8b"):
+		var err error
+		if inner, err = gzip.NewReader(inner); err != nil {
+			return ""
+		}
+	case starts("BZh"):
+		inner = bzip2.NewReader(inner)
+	case starts("\xfd7zXZ") && strings.EqualFold(filepath.Ext(name), ".rds"):
+		return R
+	case starts("\xfd7zXZ"), starts("\x5d\x00"), starts("\x04\x22\x4d\x18"), starts("\x78\x01"), starts("\x78\x5e"), starts("\x78\x9c"), starts("\x78\xda"):
+		return Python // joblib's xz, lzma, lz4 and zlib
+	}
+	var head [2]byte
+	switch _, err := io.ReadFull(inner, head[:]); {
+	case err != nil:
+	case head[0] == 0x80 && head[1] >= 2 && head[1] <= 5:
+		return Python
+	case head[1] == '\n' && strings.ContainsRune("XAB", rune(head[0])):
+		return R
+	}
+	return ""
+}
+
+// A greeting is an adapter's first line, which describes the model that it has loaded.
+type greeting struct {
+	Error, Summary, Output string
+	// Features has the names. Without them, Width has their number, if that is known.
+	Features    []string
+	Width       int
+	Categorical []string
+	Classes     []saved.Label
+	Reweighted  bool
+}
+
+// Adapt starts the user's interpreter on a saved object, and describes the model. The caller closes the process.
+func Adapt(ctx context.Context, language Language, interpreter, path, dir string, limits Limits) (*saved.Model, *Process, error) {
+	m := &saved.Model{Kind: string(language)}
+	var p *Process
+	var script []byte
+	if language == Python {
+		if _, err := exec.LookPath("python"); interpreter == "" && err != nil {
+			interpreter = "python3"
+		}
+		p = NewProcess([]string{cmp.Or(interpreter, "python"), "-c", pythonAdapter, path}, dir, limits)
+	} else {
+		// Rscript mangles long expressions, so the adapter arrives on the input.
+		const boot = `input<-file("stdin","r");eval(parse(text=URLdecode(readLines(input,1))))`
+		p, script = NewProcess([]string{cmp.Or(interpreter, "Rscript"), "-e", boot, path}, dir, limits), []byte(url.PathEscape(rAdapter)+"\n")
+		p.encode, m.Spell = encodeForR, func(name string) string { return notRName.ReplaceAllString(name, ".") }
+	}
+	var g greeting
+	for line, err := p.exchange(ctx, script); ; line, err = p.exchange(ctx, nil) {
+		if errors.Is(err, exec.ErrNotFound) {
+			return nil, p, fmt.Errorf("%w; put it on the PATH, or name it in model.interpreter", err)
+		} else if err != nil {
+			return nil, p, p.explain(err)
+		} else if json.Unmarshal(line, &g) == nil {
+			break // any line before it came from the interpreter's start-up
+		}
+	}
+	if g.Error != "" {
+		return nil, p, fmt.Errorf("%s could not use it: %s", p.name, g.Error)
+	}
+	m.Summary, m.Classes, m.Opaque, m.Inputs = g.Summary, saved.Strings(g.Classes), p, make([]saved.Input, max(g.Width, len(g.Features)))
+	m.Output = map[string]saved.Output{"values": saved.Values, "probabilities": saved.Probabilities, "scores": saved.Scores}[g.Output]
+	for i, name := range g.Features {
+		m.Inputs[i] = saved.Input{Name: name, Categorical: slices.Contains(g.Categorical, name)}
+	}
+	if g.Reweighted {
+		m.Cautions = append(m.Cautions, saved.Reweighted("class_weight or scale_pos_weight"))
+	}
+	return m, p, nil
+}
+
+// notRName matches what read.csv turns into a dot.
+var notRName = regexp.MustCompile(`[^\pL\pN._]`)
+
+// encodeForR needs no package to read. Tabs part the columns and spaces their
+// fields: a kind, the name, and the values. Numbers are in hexadecimal, which R reads exactly.
+func encodeForR(rows *table.Table) (out []byte) {
+	for _, c := range rows.Columns {
+		out = fmt.Appendf(out, "%s =%s", [...]string{table.Number: "number", table.Text: "text", table.Flag: "flag"}[c.Kind], url.PathEscape(c.Name))
+		for row := range c.Len() {
+			switch v := c.At(row); {
+			case v.Missing():
+				out = append(out, " NA"...)
+			case v.Kind == table.Text:
+				out = append(append(out, " ="...), url.PathEscape(v.Text)...)
+			default:
+				out = strconv.AppendFloat(append(out, ' '), v.Number, 'x', -1, 64)
+			}
+		}
+		out = append(out, '\t')
+	}
+	return out[:len(out)-1]
+}

@@ -1,0 +1,83 @@
+// Package external asks another program or a server for predictions.
+package external
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"dossier/internal/num"
+	"dossier/model"
+	"dossier/table"
+)
+
+// A backend answers for one batch of rows.
+type backend interface {
+	ask(ctx context.Context, rows *table.Table) ([]byte, error)
+	// explain adds what the backend knows to an error, and takes out any secret.
+	explain(err error) error
+}
+
+// A Model asks its backend about each distinct row once, in batches, one at a time.
+type Model struct {
+	// Classes orders the entries of a reply whose rows are objects.
+	Classes []string
+	// Outputs is how many numbers the last reply had for each row.
+	Outputs int
+
+	backend backend
+	batch   int
+	// last is the table last asked about.
+	last *table.Table
+	mu   sync.Mutex
+}
+
+// Predict returns as many outputs as the backend gives.
+func (m *Model) Predict(ctx context.Context, features *table.Table) (model.Predictions, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	distinct, positions := deduplicate(features)
+	var all model.Predictions
+	for rows := range slices.Chunk(distinct, m.batch) {
+		reply, err := m.backend.ask(ctx, features.Take(rows))
+		var p model.Predictions
+		if err == nil {
+			p, err = parseReply(reply, len(rows), m.Classes)
+		}
+		if err == nil && all != nil && len(p) != len(all) {
+			err = fmt.Errorf("it gave %d numbers per row, and then %d", len(all), len(p))
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			return nil, m.backend.explain(err)
+		}
+		all = all.Append(p)
+	}
+	m.Outputs, m.last = len(all), features
+	for output := range all {
+		all[output] = table.Take(all[output], positions)
+	}
+	return all, nil
+}
+
+// deduplicate returns the first row of each kind, and each row's position among those.
+func deduplicate(t *table.Table) (distinct, positions []int) {
+	seen, key := map[string]int{}, make([]byte, 0, 8*len(t.Columns))
+	for _, row := range num.Sequence(t.Len()) {
+		key = key[:0]
+		for _, c := range t.Columns {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(c.Numbers[row]))
+		}
+		position, known := seen[string(key)]
+		if !known {
+			position, distinct = len(distinct), append(distinct, row)
+			seen[string(key)] = position
+		}
+		positions = append(positions, position)
+	}
+	return distinct, positions
+}

@@ -1,0 +1,145 @@
+package external
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// Limits bound each request.
+type Limits struct {
+	Batch   int
+	Timeout time.Duration
+}
+
+// A Process is a program that answers each line on its input with one on its output. It starts when first asked.
+type Process struct {
+	Model
+	name    string
+	args    []string
+	dir     string
+	timeout time.Duration
+	encode  func(*table.Table) []byte
+
+	command  *exec.Cmd
+	input    io.WriteCloser
+	output   *bufio.Reader
+	messages tail
+	// failure is why the program can no longer be asked.
+	failure error
+}
+
+// NewProcess returns the model for an argument list, to be run in a folder.
+func NewProcess(args []string, dir string, limits Limits) *Process {
+	p := &Process{name: args[0], args: args, dir: dir, timeout: limits.Timeout, encode: encodeSplit}
+	p.backend, p.batch = p, limits.Batch
+	return p
+}
+
+func (p *Process) start() (err error) {
+	command := exec.Command(p.args[0], p.args[1:]...)
+	command.Dir, command.Stderr, command.WaitDelay = p.dir, &p.messages, time.Second
+	isolate(command)
+	if p.input, err = command.StdinPipe(); err != nil {
+		return err
+	}
+	output, err := command.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	p.command, p.output = command, bufio.NewReader(output)
+	return nil
+}
+
+func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
+	return p.exchange(ctx, append(p.encode(rows), '\n'))
+}
+
+// exchange sends a request, which may be empty, and waits for one line.
+func (p *Process) exchange(ctx context.Context, request []byte) (reply []byte, err error) {
+	if p.command == nil && p.failure == nil {
+		p.failure = p.start()
+	}
+	if p.failure != nil {
+		return nil, p.failure
+	}
+	// A program that stops reading shows in its reply, or in the lack of one.
+	go func() { _, _ = p.input.Write(request) }()
+	done := make(chan error, 1)
+	var line []byte
+	go func() {
+		var err error
+		line, err = p.output.ReadBytes('\n')
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err == nil {
+			return line, nil
+		}
+		p.failure = fmt.Errorf("it ended without an answer (%s)", p.stop(time.Second))
+	case <-time.After(p.timeout):
+		p.stop(0)
+		p.failure = fmt.Errorf("it gave no answer within %s seconds; it must write one line for each that it reads, and flush it, or needs a longer model.timeout", words.Exact(p.timeout.Seconds()))
+	case <-ctx.Done():
+		p.stop(0)
+		p.failure = ctx.Err()
+	}
+	return nil, p.failure
+}
+
+// stop closes the program's input, gives it some time to end, and then ends it and its children.
+func (p *Process) stop(grace time.Duration) string {
+	command := p.command
+	p.command, p.failure = nil, errors.New("it has been stopped")
+	_ = p.input.Close() // it may have closed its end already
+	defer time.AfterFunc(grace, func() { kill(command.Process) }).Stop()
+	_ = command.Wait() // its state says how it ended
+	return command.ProcessState.String()
+}
+
+// Close ends the program, if it runs.
+func (p *Process) Close() {
+	if p.command != nil {
+		p.stop(2 * time.Second)
+	}
+}
+
+func (p *Process) explain(err error) error {
+	if last := p.messages.String(); last != "" {
+		return fmt.Errorf("%s: %w\nIts last messages were:\n%s", p.name, err, last)
+	}
+	return fmt.Errorf("%s: %w", p.name, err)
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(more []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, more...)
+	t.text = t.text[max(0, len(t.text)-1500):]
+	return len(more), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
+}

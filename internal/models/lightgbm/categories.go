@@ -1,0 +1,91 @@
+package lightgbm
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dossier/internal/models/saved"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+const pandasPrefix = "\npandas_categorical:"
+
+// readCategories reads the labels of the columns that were pandas categories.
+// The file does not say which columns those were, so the data must.
+func readCategories(m *saved.Model, trailer string) error {
+	_, line, found := strings.Cut(trailer, pandasPrefix)
+	var labelled [][]saved.Label
+	if err := json.Unmarshal([]byte(line), &labelled); found && err != nil {
+		return fmt.Errorf("its pandas_categorical line is damaged or cut short: %w", err)
+	}
+	lists := make([][]string, len(labelled))
+	for i, labels := range labelled {
+		lists[i] = saved.Strings(labels)
+	}
+	m.Settle = func(columns []*table.Column) error {
+		owners, err := assign(m.Inputs, columns, lists)
+		for i, j := range owners {
+			m.Inputs[j].Categorical, m.Inputs[j].Text, m.Inputs[j].Levels, m.Slots[j].Apply = true, true, lists[i], saved.Coded(lists[i])
+		}
+		return err
+	}
+	return nil
+}
+
+// assign returns the input that owns each list. Lists come in the columns'
+// order. Of all such assignments, it takes the one that fits best, if only one does.
+func assign(inputs []saved.Input, columns []*table.Column, lists [][]string) ([]int, error) {
+	type choice struct {
+		fit    int
+		ways   int
+		owners []int
+	}
+	// best[i] is for the first i lists, over the inputs so far.
+	best := make([]choice, len(lists)+1)
+	best[0].ways = 1
+	for j, c := range columns {
+		if c == nil || len(lists) == 0 {
+			continue
+		}
+		levels := saved.LevelsOf(c, 2000)
+		for i := len(lists); i > 0; i-- {
+			fit := fitness(inputs[j], levels, lists[i-1])
+			switch before := best[i-1]; {
+			case fit == 0 || before.ways == 0:
+			case before.fit+fit > best[i].fit:
+				best[i] = choice{before.fit + fit, before.ways, append(slices.Clone(before.owners), j)}
+			case before.fit+fit == best[i].fit:
+				best[i].ways = 2
+			}
+		}
+	}
+	switch last := best[len(lists)]; last.ways {
+	case 1:
+		return last.owners, nil
+	case 0:
+		i := slices.IndexFunc(best, func(c choice) bool { return c.ways == 0 }) - 1
+		return nil, fmt.Errorf("no column in its place has the labels that the model was trained on: %s", words.Some(lists[i], 8))
+	}
+	return nil, errors.New("the file does not say which columns were pandas categories, and several fit; save the model with joblib, and pass --trust")
+}
+
+// fitness is 0 if a column with these levels cannot own a list, and larger the likelier it is.
+func fitness(in saved.Input, levels, list []string) int {
+	labels, known, numeric := saved.NewLabels(list), 0, true
+	for _, level := range levels {
+		_, isNumber := saved.Number(level)
+		known, numeric = known+num.Bit(labels.Index(level) >= 0), numeric && isNumber
+	}
+	if len(levels) == 0 {
+		return 1 + num.Bit(in.Categorical)
+	}
+	if known == 0 || numeric && !in.Categorical && known < len(levels) {
+		return 0
+	}
+	return 1000*(num.Bit(in.Categorical)+num.Bit(!numeric)) + 100*known/len(levels) + 100*known/len(list) + 1
+}

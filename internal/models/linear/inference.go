@@ -1,0 +1,116 @@
+package linear
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"dossier/internal/num"
+	"dossier/model"
+)
+
+// Coefficients returns the estimates, with 95% intervals unless there is a penalty.
+func (f *Fit) Coefficients() model.Coefficients {
+	c := model.Coefficients{Scale: f.Link.Scale}
+	fixed := f.target.Outputs() - f.free
+	variance, method, reference := f.variances()
+	c.Method = method
+	for k := range f.free {
+		add := func(term model.Coefficient, contrast []float64, index int) {
+			term.Output, term.Estimate, term.SE = fixed+k, dot(contrast, f.beta), math.NaN()
+			if f.hessian[index][index] == 0 && index%f.terms > 0 {
+				term.Estimate = math.NaN()
+			} else if variance != nil {
+				term.SE = math.Sqrt(variance(contrast))
+			}
+			term.Low, term.High, term.P = math.NaN(), math.NaN(), math.NaN()
+			if !math.IsNaN(term.SE) {
+				reach := reference.Quantile(0.975) * term.SE
+				term.Low, term.High = term.Estimate-reach, term.Estimate+reach
+				if z := math.Abs(term.Estimate / term.SE); z < 1e100 {
+					term.P = 2 * reference.CDF(-z)
+				}
+			}
+			c.Terms = append(c.Terms, term)
+		}
+		// The features were centred, so the intercept is β₀ − Σβ·centre.
+		intercept := make([]float64, len(f.beta))
+		intercept[k*f.terms] = 1
+		f.each(func(term, feature, _ int) { intercept[k*f.terms+term] = -f.centres[feature] })
+		add(model.Coefficient{}, intercept, k*f.terms)
+		f.each(func(term, feature, level int) {
+			t, unit := model.Coefficient{Feature: f.schema[feature].Name, Spread: 1}, make([]float64, len(f.beta))
+			if level < 0 {
+				t.Spread = math.Sqrt(num.Variance(f.columns[feature], f.target.Weights))
+			} else {
+				t.Level, t.Reference = f.schema[feature].Levels[level], f.schema[feature].Levels[0]
+			}
+			unit[k*f.terms+term] = 1
+			add(t, unit, k*f.terms+term)
+		})
+	}
+	return c
+}
+
+type distribution interface {
+	Quantile(p float64) float64
+	CDF(x float64) float64
+}
+
+// variances returns the variance of c·β as a function of c, the words for the
+// method, and the distribution of an estimate over its standard error.
+func (f *Fit) variances() (func(contrast []float64) float64, string, distribution) {
+	n, rank := float64(len(f.rows)), 0.0
+	for i := range f.hessian {
+		rank += float64(num.Bit(f.hessian[i][i] > 0))
+	}
+	classical := func(scale float64) func([]float64) float64 {
+		return func(contrast []float64) float64 { return scale * dot(contrast, f.hessian.solve(contrast)) }
+	}
+	switch {
+	case f.trainer.L2 > 0 || n <= rank:
+		return nil, "", nil
+	case f.trainer.Group != nil:
+		groups := f.trainer.Group.Take(f.rows).Categorical()
+		count := float64(len(groups.Levels))
+		if count < 2 {
+			return nil, "", nil
+		}
+		return f.sandwich(groups.Numbers, count/(count-1)*(n-1)/(n-rank)), "robust to relations within each " + groups.Name, distuv.UnitNormal
+	case f.target.Task == model.Regression:
+		return classical(2 * f.loss / (n - rank)), "from Student's t", distuv.StudentsT{Sigma: 1, Nu: n - rank}
+	case f.target.Weights != nil: // weights are no counts of rows
+		return f.sandwich(num.Floats(num.Sequence(len(f.rows))), 1), "robust (HC0), as the rows are weighted", distuv.UnitNormal
+	}
+	return classical(1), "Wald's", distuv.UnitNormal
+}
+
+// sandwich is Huber and White's estimate H⁻¹(Σ g·gᵀ)H⁻¹, with g each unit's summed gradient.
+func (f *Fit) sandwich(units []float64, correction float64) func([]float64) float64 {
+	meat, gradient, r := num.Matrix[float64](len(f.beta), len(f.beta)), make([]float64, len(f.beta)), f.newRow()
+	order := num.Order(units)
+	for i, row := range order {
+		r.load(row)
+		for k, residual := range r.residuals {
+			for _, x := range r.entries {
+				gradient[k*f.terms+x.term] += num.Weight(f.target.Weights, row) * residual * x.value
+			}
+		}
+		if i+1 < len(order) && units[order[i+1]] == units[row] {
+			continue
+		}
+		for a, x := range gradient {
+			for b := 0; x != 0 && b < len(gradient); b++ {
+				meat[a][b] += x * gradient[b]
+			}
+		}
+		clear(gradient)
+	}
+	return func(contrast []float64) (variance float64) {
+		bread := f.hessian.solve(contrast)
+		for a, x := range bread {
+			variance += x * dot(meat[a], bread)
+		}
+		return correction * variance
+	}
+}

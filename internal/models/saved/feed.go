@@ -1,0 +1,119 @@
+package saved
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// A feed gives one input its values from one feature.
+type feed struct {
+	// feature is a position among the features.
+	feature int
+	// byLevel is nil for a numeric feature. Otherwise it has the input for each level, and last for a gap.
+	byLevel []table.Value
+}
+
+func (f feed) value(x float64) table.Value {
+	switch {
+	case f.byLevel == nil:
+		return table.NumberValue(x)
+	case math.IsNaN(x):
+		return f.byLevel[len(f.byLevel)-1]
+	}
+	return f.byLevel[int(x)]
+}
+
+// feeds checks that the model can take every value of the features, and returns each input's feed.
+func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
+	feeds, names := make([]feed, len(w.sources)), features.Names()
+	marked := map[string][]bool{}
+	for i, s := range w.sources {
+		feeds[i].feature = slices.Index(names, s.column)
+		c := features.Columns[feeds[i].feature]
+		var err error
+		switch {
+		case s.indicator:
+			feeds[i].byLevel = slices.Repeat([]table.Value{table.NumberValue(0)}, len(c.Levels)+1)
+			if marked[c.Name] == nil {
+				marked[c.Name] = make([]bool, len(c.Levels)+1)
+			}
+			level := w.levelIndex(c.Levels, s.level)
+			if level < 0 && s.level == GapLevel {
+				level = len(c.Levels)
+			}
+			if level >= 0 {
+				feeds[i].byLevel[level], marked[c.Name][level] = table.NumberValue(1), true
+			}
+		case w.Inputs[i].Complete && c.Gaps() > 0:
+			err = fmt.Errorf("column %q has %s, which the model cannot take; fill them with derive, or add under data: missing: drop", c.Name, words.Count(c.Gaps(), "gap"))
+		case c.Kind == table.Text:
+			feeds[i].byLevel, err = w.levelValues(w.Inputs[i], c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range features.Columns {
+		if err := checkReference(c, marked[c.Name]); err != nil {
+			return nil, err
+		}
+	}
+	return feeds, nil
+}
+
+// checkReference allows one level without an indicator: the reference, which is all zeros.
+func checkReference(c *table.Column, marked []bool) error {
+	var bare []string
+	for i, level := range c.Levels {
+		if marked != nil && !marked[i] {
+			bare = append(bare, level)
+		}
+	}
+	if len(bare) > 1 {
+		return fmt.Errorf("the model has no indicator for %s of column %q, and only one level can be the reference; merge them with derive, or leave their rows out with where", words.Some(quoted(bare), 5), c.Name)
+	}
+	return nil
+}
+
+func (w *Wiring) levelValues(in Input, c *table.Column) ([]table.Value, error) {
+	var values []table.Value
+	var unknown []string
+	known := NewLabels(in.Levels)
+	for _, level := range c.Levels {
+		label := level
+		if i := known.Index(level); i >= 0 {
+			label = in.Levels[i]
+		} else if in.Levels != nil {
+			unknown = append(unknown, level)
+		}
+		x, numeric := Number(label)
+		switch {
+		case in.Text:
+			values = append(values, table.TextValue(label))
+		case numeric:
+			values = append(values, table.NumberValue(x))
+		default:
+			return nil, fmt.Errorf("the model takes numbers for %q and stores no names for them, but the column has %q; derive the numbers that it was trained on, as in %s: \"CASE %[3]s WHEN '%[2]s' THEN 0 … END\"", c.Name, level, c.Name)
+		}
+	}
+	if len(unknown) > 0 && (in.Closed || len(unknown) == len(c.Levels)) {
+		return nil, fmt.Errorf("column %q has %s, which the model cannot take; it knows %s. Leave those rows out with where, or change the value with derive",
+			c.Name, words.Some(quoted(unknown), 5), words.Some(quoted(in.Levels), 10))
+	} else if len(unknown) > 0 {
+		w.Cautions = append(w.Cautions, fmt.Sprintf("The model has not seen %s in %s, and treats %s as it does any unknown category.",
+			words.Some(unknown, 5), c.Name, words.Plural(len(unknown), "it", "them")))
+	}
+	return append(values, table.TextValue("")), nil
+}
+
+func quoted(texts []string) []string {
+	out := make([]string, len(texts))
+	for i, text := range texts {
+		out[i] = fmt.Sprintf("%q", text)
+	}
+	return out
+}

@@ -1,0 +1,166 @@
+package saved
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// A Wiring says which of the data's columns feeds each of a model's inputs.
+type Wiring struct {
+	*Model
+	sources []source
+}
+
+// A source is a column, or if indicator is set, whether the column has a level.
+type source struct {
+	column    string
+	indicator bool
+	// level is as the model spells it. GapLevel marks the rows with a gap.
+	level string
+}
+
+// GapLevel is the level of the indicator that pandas' get_dummies(dummy_na=True) adds.
+const GapLevel = "nan"
+
+// Wire matches the model's inputs to a table's columns. Listed names the
+// inputs if the model does not. Columns in oneHot feed their indicators.
+func (m *Model) Wire(t *table.Table, listed, oneHot []string) (*Wiring, error) {
+	if m.Spell == nil {
+		m.Spell = func(name string) string { return name }
+	}
+	if m.Inputs[0].Name == "" {
+		if len(listed) != len(m.Inputs) {
+			return nil, fmt.Errorf("the model stores no names for its %s, so data.features must list them in the order of training, but it lists %d; add under data: features: [%s, …]",
+				words.Count(len(m.Inputs), "feature"), len(listed), t.Columns[0].Name)
+		}
+		for i, name := range listed {
+			m.Inputs[i].Name = name
+		}
+	}
+	w := &Wiring{Model: m}
+	columns := make([]*table.Column, len(m.Inputs))
+	var absent []string
+	for i, in := range m.Inputs {
+		direct, err := m.find(t, in.Name)
+		if err != nil {
+			return nil, err
+		}
+		if s, ok := m.indicator(t, in.Name, direct, oneHot); ok {
+			w.sources = append(w.sources, s)
+		} else if direct != nil {
+			w.sources, columns[i] = append(w.sources, source{column: direct.Name}), direct
+		} else {
+			absent = append(absent, in.Name)
+		}
+	}
+	if len(absent) > 0 {
+		return nil, m.explainAbsent(t, absent)
+	}
+	for _, name := range oneHot {
+		if t.Column(name) != nil && !slices.ContainsFunc(w.sources, func(s source) bool { return s.indicator && s.column == name }) {
+			return nil, fmt.Errorf("one_hot lists %q, but the model takes no indicator named like %s_LEVEL", name, name)
+		}
+	}
+	if m.Settle != nil {
+		return w, m.Settle(columns)
+	}
+	return w, nil
+}
+
+func (m *Model) spell(name string) string { return m.Spell(norm.NFC.String(name)) }
+
+func (m *Model) find(t *table.Table, name string) (*table.Column, error) {
+	var found *table.Column
+	spelt := m.spell(name)
+	for _, c := range t.Columns {
+		if m.spell(c.Name) != spelt {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("the model's %q could be column %q or %q, since its library spells them alike; list the other in data.drop", name, found.Name, c.Name)
+		}
+		found = c
+	}
+	return found, nil
+}
+
+// indicator recognises COLUMN_LEVEL. A column of that very name wins, unless it can be that indicator.
+func (m *Model) indicator(t *table.Table, name string, direct *table.Column, oneHot []string) (s source, ok bool) {
+	for _, column := range oneHot {
+		level, found := strings.CutPrefix(m.spell(name), m.spell(column)+"_")
+		if found && t.Column(column) != nil && len(column) > len(s.column) {
+			s, ok = source{column, true, level}, true
+		}
+	}
+	if ok && direct != nil && s.level != GapLevel && m.levelIndex(t.Column(s.column).Categorical().Levels, s.level) < 0 {
+		ok = direct.Kind != table.Text && !slices.ContainsFunc(direct.Numbers, func(x float64) bool { return x != 0 })
+	}
+	return s, ok
+}
+
+// levelIndex finds the level that an indicator is named after.
+func (m *Model) levelIndex(levels []string, spelt string) int {
+	respelt := make([]string, len(levels))
+	for i, level := range levels {
+		respelt[i] = m.spell(level)
+	}
+	return NewLabels(respelt).Index(spelt)
+}
+
+func (m *Model) explainAbsent(t *table.Table, absent []string) error {
+	var bases []string
+	for _, c := range t.Columns {
+		if slices.ContainsFunc(absent, func(name string) bool {
+			level, found := strings.CutPrefix(m.spell(name), m.spell(c.Name)+"_")
+			return found && m.levelIndex(LevelsOf(c, 1000), level) >= 0
+		}) {
+			bases = append(bases, c.Name)
+		}
+	}
+	switch {
+	case len(bases) > 0:
+		return fmt.Errorf("the model takes indicators such as %q; add under model: one_hot: [%s]", absent[0], strings.Join(bases, ", "))
+	case len(absent) == 1:
+		return errors.New("the model needs a column that the data lacks: " + words.Unknown("column", absent[0], t.Names()))
+	}
+	return fmt.Errorf("the model needs columns that the data lacks: %s", words.Some(absent, 10))
+}
+
+// Features returns the columns that the model reads, and those of them that it takes as categories.
+func (w *Wiring) Features() (all, categorical []string) {
+	for i, s := range w.sources {
+		if !slices.Contains(all, s.column) {
+			all = append(all, s.column)
+		}
+		if (s.indicator || w.Inputs[i].Categorical) && !slices.Contains(categorical, s.column) {
+			categorical = append(categorical, s.column)
+		}
+	}
+	return all, categorical
+}
+
+// Columns returns the columns that feed the named inputs directly.
+func (w *Wiring) Columns(inputs []string) (columns []string) {
+	for i, s := range w.sources {
+		if !s.indicator && slices.Contains(inputs, w.Inputs[i].Name) {
+			columns = append(columns, s.column)
+		}
+	}
+	return columns
+}
+
+// PassAsIn makes each input take the kind of value that its column has in the table.
+func (w *Wiring) PassAsIn(t *table.Table) {
+	for i, s := range w.sources {
+		if kind := t.Column(s.column).Kind; !s.indicator {
+			w.Inputs[i].Text, w.Inputs[i].Flag = kind == table.Text, kind == table.Flag
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package xgboost
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"dossier/internal/models/saved"
+	"dossier/internal/models/trees"
+)
+
+func (f *file) readTrees(m *saved.Model, w wrapper) error {
+	outer := &f.Learner.Booster
+	b, outputs := cmp.Or(outer.Inner, outer).Model, max(1, int(f.Learner.Params.Classes))
+	weights := append(outer.Weights, b.Weights...)
+	if len(b.Trees) != int(b.Params.Trees) || len(b.Outputs) != len(b.Trees) || len(weights) > 0 && len(weights) != len(b.Trees) {
+		return fmt.Errorf("it should have %d trees, but its lists disagree", b.Params.Trees)
+	}
+	used := len(b.Trees)
+	if best, err := strconv.Atoi(f.Learner.Attributes.BestIteration); err == nil && best >= 0 {
+		// Before 1.6, only the scikit-learn interface stored the size of a forest.
+		used = min(used, (best+1)*outputs*max(1, int(b.Params.Parallel), w.Forest))
+		if best+1 < len(b.RoundStarts) {
+			used = min(len(b.Trees), max(0, b.RoundStarts[best+1]))
+		}
+	}
+	for i, t := range b.Trees[:used] {
+		size := max(1, int(t.Params.LeafSize))
+		if b.Outputs[i] < 0 || b.Outputs[i]+size > outputs {
+			return fmt.Errorf("tree %d is for an output that the model lacks", i)
+		}
+		for k := range size {
+			nodes, err := t.assemble(int(f.Learner.Params.Features), size, k)
+			if err != nil {
+				return fmt.Errorf("tree %d: %w", i, err)
+			}
+			tree := trees.Tree{Output: b.Outputs[i] + k, Nodes: nodes}
+			if len(weights) > 0 {
+				tree.Scale(single(weights[i]))
+			}
+			m.Trees.Trees = append(m.Trees.Trees, tree)
+		}
+	}
+	return nil
+}
+
+func single(x float64) float64 { return float64(float32(x)) }
+
+// assemble builds the tree for entry k of its leaves, which hold size values.
+func (t tree) assemble(features, size, k int) ([]trees.Node, error) {
+	n := len(t.Left)
+	if len(t.Right) != n || len(t.Feature) != n || len(t.Condition) != n || len(t.DefaultLeft) != n ||
+		len(t.CategorySegments) != len(t.CategoryNodes) || len(t.CategorySizes) != len(t.CategoryNodes) {
+		return nil, errors.New("its lists differ in length")
+	}
+	optional := func(values []float64, id int) float64 {
+		if len(values) != n {
+			return 0
+		}
+		return single(values[id])
+	}
+	return trees.Assemble(0, n, features, func(id int) (trees.Draft, error) {
+		if t.Left[id] == -1 {
+			return trees.Leaf(t.leaf(id, size, k), optional(t.Cover, id)), nil
+		}
+		d := trees.Draft{Left: t.Left[id], Right: t.Right[id], Node: trees.Node{
+			Feature: t.Feature[id], MissingLeft: bool(t.DefaultLeft[id]), Cover: optional(t.Cover, id), Gain: optional(t.Gain, id) / float64(size),
+		}}
+		if id >= len(t.Categorical) || !t.Categorical[id] {
+			d.Threshold = math.Nextafter(single(t.Condition[id]), math.Inf(-1)) // left if below
+			return d, nil
+		}
+		i := slices.Index(t.CategoryNodes, id)
+		if i < 0 || t.CategorySegments[i] < 0 || t.CategorySizes[i] < 0 || t.CategorySizes[i] > len(t.Categories)-t.CategorySegments[i] {
+			return d, errors.New("a categorical split has no categories")
+		}
+		var err error
+		d.LeftLevels, err = trees.LevelSet(t.Categories[t.CategorySegments[i]:][:t.CategorySizes[i]])
+		return d.Swapped(), err // the listed codes go right
+	})
+}
+
+// leaf returns NaN, which is refused, for a value that the file lacks.
+func (t tree) leaf(id, size, k int) float64 {
+	values, at := t.Condition, id
+	if size > 1 && len(t.LeafWeights) > 0 {
+		values, at = t.LeafWeights, t.Right[id]*size+k
+	} else if size > 1 {
+		values, at = t.BaseWeights, id*size+k
+	}
+	if at < 0 || at >= len(values) {
+		return math.NaN()
+	}
+	return single(values[at])
+}

@@ -1,0 +1,125 @@
+package xgboost
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math"
+	"strconv"
+)
+
+var errUBJSON = errors.New("its UBJSON is damaged or cut short")
+
+// A transcoder rewrites Universal Binary JSON as JSON, so that one decoder serves both of XGBoost's formats.
+type transcoder struct {
+	in, out []byte
+	failed  bool
+}
+
+func fromUBJSON(content []byte) ([]byte, error) {
+	t := &transcoder{in: content, out: make([]byte, 0, 2*len(content))}
+	if t.value(t.take(1)[0], 0); t.failed {
+		return nil, errUBJSON
+	}
+	return t.out, nil
+}
+
+// take returns the next bytes. Past the end it fails, and returns zeros.
+func (t *transcoder) take(n int) []byte {
+	if n < 0 || n > len(t.in) {
+		t.failed, t.in = true, nil
+		return make([]byte, 8)
+	}
+	taken := t.in[:n]
+	t.in = t.in[n:]
+	return taken
+}
+
+func (t *transcoder) skip(marker byte) bool {
+	if len(t.in) > 0 && t.in[0] == marker {
+		t.in = t.in[1:]
+		return true
+	}
+	return false
+}
+
+func (t *transcoder) integer(marker byte) int64 {
+	switch marker {
+	case 'i':
+		return int64(int8(t.take(1)[0]))
+	case 'U', 'C':
+		return int64(t.take(1)[0])
+	case 'I':
+		return int64(int16(binary.BigEndian.Uint16(t.take(2))))
+	case 'l':
+		return int64(int32(binary.BigEndian.Uint32(t.take(4))))
+	case 'L':
+		return int64(binary.BigEndian.Uint64(t.take(8)))
+	}
+	t.failed = true
+	return 0
+}
+
+func (t *transcoder) length() int { return int(t.integer(t.take(1)[0])) }
+
+func (t *transcoder) text() {
+	quoted, _ := json.Marshal(string(t.take(t.length()))) // a string always encodes
+	t.out = append(t.out, quoted...)
+}
+
+func (t *transcoder) float(x float64, bits int) {
+	if math.IsNaN(x) || math.IsInf(x, 1) {
+		t.out = append(t.out, notFinite...)
+	} else if math.IsInf(x, -1) {
+		t.out = append(t.out, "-"+notFinite...)
+	} else {
+		t.out = strconv.AppendFloat(t.out, x, 'g', -1, bits)
+	}
+}
+
+func (t *transcoder) value(marker byte, depth int) {
+	switch marker {
+	case 'Z':
+		t.out = append(t.out, "null"...)
+	case 'T', 'F':
+		t.out = strconv.AppendBool(t.out, marker == 'T')
+	case 'd':
+		t.float(float64(math.Float32frombits(binary.BigEndian.Uint32(t.take(4)))), 32)
+	case 'D':
+		t.float(math.Float64frombits(binary.BigEndian.Uint64(t.take(8))), 64)
+	case 'S':
+		t.text()
+	case '[', '{':
+		t.container(marker, depth+1)
+	default:
+		t.out = strconv.AppendInt(t.out, t.integer(marker), 10)
+	}
+}
+
+// container copies an array or an object, which may give its items' type and count up front.
+func (t *transcoder) container(open byte, depth int) {
+	closing, itemType, items := open+2, byte(0), -1
+	if t.skip('$') {
+		itemType = t.take(1)[0]
+	}
+	if t.skip('#') {
+		items = t.length()
+	}
+	t.failed = t.failed || depth > 32 || items > len(t.in) || itemType != 0 && items < 0
+	t.out = append(t.out, open)
+	for i := 0; !t.failed && i != items && (items >= 0 || !t.skip(closing)); i++ {
+		if i > 0 {
+			t.out = append(t.out, ',')
+		}
+		if open == '{' {
+			t.text()
+			t.out = append(t.out, ':')
+		}
+		if itemType != 0 {
+			t.value(itemType, depth)
+		} else {
+			t.value(t.take(1)[0], depth)
+		}
+	}
+	t.out = append(t.out, closing)
+}

@@ -1,0 +1,36 @@
+# Trains models in R, and writes each with R's own answers: Rscript cases.R FOLDER
+set.seed(1)
+n <- 300
+rows <- data.frame(x = round(rnorm(n), 2), count = sample(0:5, n, TRUE), home.town = factor(sample(c("Leeds", "a b", "50% \"c\""), n, TRUE)))
+signal <- rows$x + cos(rows$count) + as.integer(rows$home.town) + rnorm(n)
+targets <- list(value = round(signal, 3), two = as.integer(signal > 2), word = factor(ifelse(signal > 2, "buy", "leave")))
+grid <- c(0, 0.5, 1.5, 4.25)
+
+case <- function(name, target, fit, answer) {
+  folder <- file.path(commandArgs(TRUE)[1], paste0("r-", name))
+  dir.create(folder)
+  data <- cbind(y = targets[[target]], rows)
+  model <- fit(data)
+  saveRDS(model, file.path(folder, "model.rds"))
+  write.csv(setNames(data, c("y", "x", "count", if (name == "function") "home.town" else "home town")), file.path(folder, "data.csv"), row.names = FALSE)
+  writeLines(c("data: {path: data.csv, target: y}", "model: {path: model.rds}",
+               sprintf("analyses: [predictions, {pdp: {features: count, grid: {count: [%s]}}}]", toString(grid))), file.path(folder, "report.yaml"))
+  means <- sapply(grid, function(v) mean(answer(model, replace(rows, "count", v))))
+  writeLines(sprintf(
+    '{"tolerance": 1e-12, "tables": {"predictions.values": {"value": "prediction", "rows": [%s]}, "pdp.curves": {"value": "mean", "rows": [%s]}}}',
+    toString(sprintf('{"row": %d, "prediction": %.17g}', 1:n, answer(model, rows))), toString(sprintf('{"value": %g, "mean": %.17g}', grid, means))
+  ), file.path(folder, "expected.json"))
+}
+
+library(gbm)
+response <- function(model, rows) predict(model, rows, type = "response")
+second <- function(model, rows) predict(model, rows, type = "prob")[, 2]
+case("gbm", "value", function(d) gbm(y ~ ., "gaussian", d, n.trees = 200, cv.folds = 3, n.cores = 1),
+     function(model, rows) predict(model, rows, which.min(model$cv.error)))
+case("gbm-bernoulli", "two", function(d) gbm(y ~ ., "bernoulli", d, interaction.depth = 2), response)
+case("lm", "value", function(d) lm(y ~ x + poly(count, 2) + home.town, d), response)
+case("glm", "word", function(d) glm(y ~ ., binomial, d), response)
+case("rpart", "word", function(d) rpart::rpart(y ~ ., d), second)
+case("forest", "word", function(d) randomForest::randomForest(y ~ ., d, ntree = 20), second)
+case("caret", "word", function(d) caret::train(y ~ ., d, "glm", trControl = caret::trainControl("none")), second)
+case("function", "value", function(d) local({ fit <- lm(y ~ ., d); function(rows) { print("noise"); predict(fit, rows) } }), function(model, rows) model(rows))

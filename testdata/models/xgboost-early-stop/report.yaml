@@ -1,0 +1,14 @@
+title: xgboost-early-stop
+data: {path: data.csv, target: class}
+model:
+  path: model.json
+  classes: [benign, malignant]
+analyses:
+- predictions
+- pdp:
+    features: [V1, V2]
+    grid: 9
+- sensitivity:
+    features: [V1]
+    quantiles: [0.2, 0.6, 1.0]
+    points: 12
