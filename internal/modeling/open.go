@@ -89,26 +89,45 @@ func (l *loaded) openFile(ctx context.Context, limits external.Limits) error {
 	return nil
 }
 
-func (l *loaded) readFile(ctx context.Context, in files.Input, limits external.Limits) (format string, err error) {
-	content := bytes.TrimPrefix(in.Bytes, []byte("\ufeff"))
+// readNative returns no format for a file that is in none of the readers'.
+func readNative(content []byte) (m *saved.Model, format string, err error) {
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	for _, r := range readers {
 		if r.recognises(content) {
-			if l.saved, err = r.read(content); err != nil {
+			if m, err = r.read(content); err != nil {
 				err = fmt.Errorf("cannot use this %s model: %w", r.name, err)
 			}
-			return r.name + " model", err
+			return m, r.name + " model", err
 		}
 	}
-	language := external.LanguageOf(in.Name, content)
+	return nil, "", nil
+}
+
+func (l *loaded) readFile(ctx context.Context, in files.Input, limits external.Limits) (format string, err error) {
+	if l.saved, format, err = readNative(in.Bytes); format != "" {
+		return format, err
+	}
+	language := external.LanguageOf(in.Name, in.Bytes)
 	switch {
 	case language == "":
-		return "", errors.New(unrecognised(content))
+		return "", errors.New(unrecognised(in.Bytes))
 	case !l.Scope.Trusted:
 		return "", errors.New("loading a pickle, joblib or .rds file runs the code in it, so it needs --trust")
 	}
-	l.saved, l.process, err = external.Adapt(ctx, language, l.Interpreter, in.Path, l.Scope.Folder, limits)
-	l.remote = &l.process.Model
-	return map[external.Language]string{external.Python: "Python pickle", external.R: "R object"}[language], err
+	var inside []byte
+	if l.saved, inside, l.process, err = external.Adapt(ctx, language, l.Interpreter, in.Path, l.Scope.Folder, limits); err != nil {
+		return "", err
+	}
+	// Reading it is far faster than asking. What no reader supports, the interpreter still does.
+	if native, _, fault := readNative(inside); native != nil && fault == nil {
+		if native.Classes = l.saved.Classes; native.Cautions == nil {
+			native.Cautions = l.saved.Cautions
+		}
+		l.saved = native
+	} else {
+		l.remote = &l.process.Model
+	}
+	return map[external.Language]string{external.Python: "Python pickle", external.R: "R object"}[language], nil
 }
 
 // unrecognised names the way out for the files that people are likely to have.

@@ -90,7 +90,10 @@ def answers(predict: Predict, classes: list[Any], grids: dict[str, list[Any]]) -
         for value in grid
         for key, p in outputs(DATA.assign(**{feature: value}))
     ]
-    tables = {"predictions.values": {"value": "prediction", "rows": values}, "pdp.curves": {"value": "mean", "rows": curves}}
+    tables = {
+        "predictions.values": {"value": "prediction", "rows": values},
+        "pdp.curves": {"value": "mean", "rows": curves},
+    }
     return {"tolerance": 1e-5, "tables": tables}
 
 
@@ -106,7 +109,14 @@ def xgboost_cases() -> None:
         train = matrix(DATA, label=Y[target], label_lower_bound=Y[target], label_upper_bound=Y[target])
         model = xgb.train({"max_depth": 4, "max_cat_to_onehot": 4, **params}, train, 8)
         for file in ("model.json", "model.ubj"):
-            case(f"xgboost-{name}-{file[6:]}", target, lambda d: model.predict(matrix(d)), model.save_model, file=file, **more)
+            case(
+                f"xgboost-{name}-{file[6:]}",
+                target,
+                lambda d: model.predict(matrix(d)),
+                model.save_model,
+                file=file,
+                **more,
+            )
 
     objectives = {
         "value": "reg:squarederror reg:squaredlogerror reg:pseudohubererror reg:absoluteerror count:poisson reg:gamma "
@@ -129,8 +139,17 @@ def xgboost_cases() -> None:
     run("pruned", "value", {"gamma": 5})
 
     stopped = xgb.XGBClassifier(early_stopping_rounds=3, num_parallel_tree=2, objective="multi:softmax")
-    stopped.fit(DATA[NUMERIC][:200], Y["three"][:200], eval_set=[(DATA[NUMERIC][200:], Y["three"][200:])], verbose=False)
-    case("xgboost-stopped", "three", lambda d: stopped.predict_proba(d[NUMERIC]), stopped.save_model, file="m.json", columns=NUMERIC)
+    stopped.fit(
+        DATA[NUMERIC][:200], Y["three"][:200], eval_set=[(DATA[NUMERIC][200:], Y["three"][200:])], verbose=False
+    )
+    case(
+        "xgboost-stopped",
+        "three",
+        lambda d: stopped.predict_proba(d[NUMERIC]),
+        stopped.save_model,
+        file="m.json",
+        columns=NUMERIC,
+    )
 
     def array(rows: pd.DataFrame) -> np.ndarray:
         return rows[NUMERIC].to_numpy(float)
@@ -147,7 +166,9 @@ def lightgbm_cases() -> None:
     def run(name: str, target: str, params: dict[str, Any], prepare: Predict = categories, **more: Any) -> None:
         group = [ROWS] if "rank" in name else None
         train = lgb.Dataset(prepare(DATA), Y[target], group=group, categorical_feature=more.pop("codes", "auto"))
-        model = lgb.train({"verbose": -1, "min_data_per_group": 5, "min_data_in_leaf": 5, "num_leaves": 9, **params}, train, 8)
+        model = lgb.train(
+            {"verbose": -1, "min_data_per_group": 5, "min_data_in_leaf": 5, "num_leaves": 9, **params}, train, 8
+        )
         case(f"lightgbm-{name}", target, lambda d: model.predict(prepare(d)), model.save_model, **more)
 
     objectives = {
@@ -162,7 +183,11 @@ def lightgbm_cases() -> None:
     run("slope", "two", {"objective": "binary", "sigmoid": 0.6})
     run("multiclass", "three", {"objective": "multiclass", "num_class": 3})
     run("ova", "three", {"objective": "multiclassova", "num_class": 3, "sigmoid": 2})
-    run("forest", "three", {"objective": "multiclass", "num_class": 3, "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.6})
+    run(
+        "forest",
+        "three",
+        {"objective": "multiclass", "num_class": 3, "boosting": "rf", "bagging_freq": 1, "bagging_fraction": 0.6},
+    )
     run("dart", "value", {"boosting": "dart"})
     run("zero-is-missing", "value", {"zero_as_missing": True})
     run("no-missing", "value", {"use_missing": False})
@@ -178,13 +203,30 @@ def lightgbm_cases() -> None:
 
     run("dummies", "value", {}, dummies, refused=r"one_hot: [code, town]")
     run("one-hot", "value", {}, dummies, model={"one_hot": ["town", "code"]})
-    run("indicators", "value", {}, dummies, model={"one_hot": ["town", "code"]}, table=dummies(DATA), grids={"town": TOWNS[1:3]})
+    run(
+        "indicators",
+        "value",
+        {},
+        dummies,
+        model={"one_hot": ["town", "code"]},
+        table=dummies(DATA),
+        grids={"town": TOWNS[1:3]},
+    )
 
 
 def catboost_cases() -> None:
     def run(name: str, target: str, params: dict[str, Any], **more: Any) -> None:
         kind = cb.CatBoostRegressor if target == "value" else cb.CatBoostClassifier
-        model = kind(**{"iterations": 40, "depth": 4, "one_hot_max_size": 9, "verbose": 0, "allow_writing_files": False, **params})
+        model = kind(
+            **{
+                "iterations": 40,
+                "depth": 4,
+                "one_hot_max_size": 9,
+                "verbose": 0,
+                "allow_writing_files": False,
+                **params,
+            }
+        )
         model.fit(DATA, Y[target], cat_features=["town", "code", "flag"])
         predict = model.predict if target == "value" else model.predict_proba
         case(f"catboost-{name}", target, predict, lambda path: model.save_model(path, format="json"), **more)
@@ -205,7 +247,11 @@ def onnx_cases() -> None:
     def run(name: str, target: str, model: Any, columns: list[str], dtype: str = "", **more: Any) -> None:
         def prepare(rows: pd.DataFrame) -> Any:
             numbers = {c: "float32" for c in columns if c not in ("town", "code")}
-            return rows[columns].to_numpy(dtype) if dtype else rows[columns].astype(numbers | {c: object for c in columns if c == "town"})
+            return (
+                rows[columns].to_numpy(dtype)
+                if dtype
+                else rows[columns].astype(numbers | {c: object for c in columns if c == "town"})
+            )
 
         graph = to_onnx(model.fit(prepare(DATA), Y[target]), prepare(DATA)[:1]).SerializeToString()
 
@@ -222,14 +268,19 @@ def onnx_cases() -> None:
         else:
             reference = predict
         data = {"features": columns} if dtype else {}
-        case(f"onnx-{name}", target, reference, lambda path: path.write_bytes(graph), data=data, columns=columns, **more)
+        case(
+            f"onnx-{name}", target, reference, lambda path: path.write_bytes(graph), data=data, columns=columns, **more
+        )
 
     def encoded(last: Any) -> Any:
         return chain(
             columnwise(
                 (chain(SimpleImputer(), pre.StandardScaler()), ["gappy", "x one"]),
                 (pre.MinMaxScaler(), ["count"]),
-                (chain(SimpleImputer(missing_values="", strategy="most_frequent"), pre.OneHotEncoder(drop="first")), ["town"]),
+                (
+                    chain(SimpleImputer(missing_values="", strategy="most_frequent"), pre.OneHotEncoder(drop="first")),
+                    ["town"],
+                ),
                 (pre.OneHotEncoder(handle_unknown="ignore"), ["code"]),
             ),
             last,
@@ -248,11 +299,22 @@ def onnx_cases() -> None:
             run(f"{name}-{target}-alone", target, kind(**params), COMPLETE, "float32")
     for target in ("word", "words"):
         run(f"histogram-{target}", target, ensemble.HistGradientBoostingClassifier(max_iter=5), NUMERIC, "float32")
-        run(f"double-{target}", target, chain(pre.StandardScaler(), linear_model.LogisticRegression()), COMPLETE, "float64")
-        run(f"sgd-{target}", target, chain(pre.RobustScaler(), linear_model.SGDClassifier("log_loss", alpha=0.1)), COMPLETE, "float32")
+        run(
+            f"double-{target}",
+            target,
+            chain(pre.StandardScaler(), linear_model.LogisticRegression()),
+            COMPLETE,
+            "float64",
+        )
+        run(
+            f"sgd-{target}",
+            target,
+            chain(pre.RobustScaler(), linear_model.SGDClassifier("log_loss", alpha=0.1)),
+            COMPLETE,
+            "float32",
+        )
     run("ridge-classifier", "word", linear_model.RidgeClassifier(), COMPLETE, "float32")
     run("poisson", "value", chain(pre.StandardScaler(), linear_model.PoissonRegressor()), COMPLETE, "float32")
-    run("sentinel", "value", chain(SimpleImputer(missing_values=0), tree.DecisionTreeRegressor(max_depth=6)), COMPLETE, "float32")
     ordinal = columnwise((pre.OrdinalEncoder(), ["town", "code"]), remainder="passthrough")
     run("ordinal", "value", chain(ordinal, tree.DecisionTreeRegressor(max_depth=6)), ["town", "code", "count"])
     run("svm", "value", svm.SVR(), COMPLETE, "float32", refused="SVMRegressor is not supported")
@@ -266,19 +328,44 @@ def python_cases() -> None:
     def run(name: str, target: str, model: Any, prepare: Predict = lambda d: d, compress: int = 0, **more: Any) -> None:
         model.fit(prepare(DATA), Y[target])
         method = next(getattr(model, m) for m in ("predict_proba", "decision_function", "predict") if hasattr(model, m))
-        case(f"python-{name}", target, lambda d: method(prepare(d)), lambda path: joblib.dump(model, path, compress), **more)
+        case(
+            f"python-{name}",
+            target,
+            lambda d: method(prepare(d)),
+            lambda path: joblib.dump(model, path, compress),
+            **more,
+        )
 
     run("pipeline", "words", pipeline(linear_model.LogisticRegression(verbose=1)))
     run("search", "value", GridSearchCV(pipeline(svm.SVR()), {"svr__C": [1, 2]}), compress=3)
     run("scores", "word", pipeline(svm.LinearSVC()))
-    run("array", "word", linear_model.LogisticRegression(), lambda d: d[COMPLETE].to_numpy(), data={"features": COMPLETE}, columns=COMPLETE)
+    run(
+        "array",
+        "word",
+        linear_model.LogisticRegression(),
+        lambda d: d[COMPLETE].to_numpy(),
+        data={"features": COMPLETE},
+        columns=COMPLETE,
+    )
     run("lightgbm", "word", lgb.LGBMClassifier(n_estimators=5, min_data_per_group=5, verbose=-1), categories)
+    linear_trees = lgb.LGBMRegressor(n_estimators=5, linear_tree=True, verbose=-1)
+    run("linear-trees", "value", linear_trees, lambda d: d[NUMERIC], columns=NUMERIC)
+    run("sentinel", "value", xgb.XGBRegressor(n_estimators=5, missing=0), lambda d: d[NUMERIC], columns=NUMERIC)
+    run("histogram", "word", ensemble.HistGradientBoostingClassifier(max_iter=5), categories)
     run("xgboost", "value", xgb.XGBRegressor(n_estimators=5, enable_categorical=True), categories)
-    run("catboost", "word", cb.CatBoostClassifier(9, cat_features=["town", "code"], verbose=0, allow_writing_files=False))
+    run(
+        "catboost",
+        "word",
+        cb.CatBoostClassifier(9, cat_features=["town", "code"], verbose=0, allow_writing_files=False),
+    )
 
     # The signature says that count is whole, so the grid must be: the server would cut a fraction off.
     served = pipeline(linear_model.LogisticRegression()).fit(DATA, Y["word"])
-    keys = {"signature": mlflow.models.infer_signature(DATA), "pyfunc_predict_fn": "predict_proba", "pip_requirements": []}
+    keys = {
+        "signature": mlflow.models.infer_signature(DATA),
+        "pyfunc_predict_fn": "predict_proba",
+        "pip_requirements": [],
+    }
     case(
         "mlflow",
         "word",
@@ -288,7 +375,9 @@ def python_cases() -> None:
         grids={"count": [0, 2, 4], "town": TOWNS[:3]},
     )
     spec = OUT / "mlflow" / "report.yaml"
-    spec.write_text(spec.read_text().replace("[0, 2, 4]", "[0, 1.75, 4.25]").replace("{", '{"params": {"url": null}, ', 1))
+    spec.write_text(
+        spec.read_text().replace("[0, 2, 4]", "[0, 1.75, 4.25]").replace("{", '{"params": {"url": null}, ', 1)
+    )
 
 
 if __name__ == "__main__":

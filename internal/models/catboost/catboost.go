@@ -141,14 +141,15 @@ func (r *treeReader) readInputs(f *file) error {
 }
 
 // has reports whether a label has a hash: the low half of its CityHash64, in version 1.0.
-// Python writes a flag with a capital.
+// In training, a flag or a whole number may have been spelt in several ways.
 func has(label string, hash int64) bool {
-	if label == "true" || label == "false" {
-		if has(strings.ToUpper(label[:1])+label[1:], hash) {
-			return true
-		}
+	spellings := []string{label}
+	if x, ok := saved.Number(label); ok && (label == "true" || label == "false") {
+		spellings = append(spellings, words.Capital(label), strings.ToUpper(label), fmt.Sprint(x), fmt.Sprintf("%.1f", x))
+	} else if _, err := strconv.Atoi(label); err == nil {
+		spellings = append(spellings, label+".0")
 	}
-	return uint32(city.CH64([]byte(label))) == uint32(hash)
+	return slices.ContainsFunc(spellings, func(s string) bool { return uint32(city.CH64([]byte(s))) == uint32(hash) })
 }
 
 // checkLabels refuses a column that has none of the labels that the trees test. The file has only their hashes.

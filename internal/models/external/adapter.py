@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import pickle
 import sys
@@ -37,11 +38,11 @@ def steps(model: Any) -> Iterator[Any]:
 
 
 def feature_names(model: Any) -> list[str]:
-    for name in ("feature_names_in_", "feature_name_", "feature_names_", "feature_names", "feature_name"):
+    for name in ("feature_names_in_", "feature_names_"):
         names = getattr(model, name, None)
-        names = [] if names is None else [str(n) for n in (names() if callable(names) else names)]
+        names = [] if names is None else [str(n) for n in names]
         if names:
-            return [] if names[0] in ("Column_0", "0") else names
+            return [] if names[0] == "0" else names
     return []
 
 
@@ -56,10 +57,20 @@ def categorical_names(model: Any, names: list[str]) -> list[str]:
             found += feature_names(step)
     if library(model) == "catboost":
         found += [names[i] for i in model.get_cat_feature_indices() if names]
-    kinds = getattr(model, "feature_types", None) or getattr(model, "is_categorical_", None)
-    if library(model) == "xgboost" and hasattr(model, "get_booster"):
-        kinds = model.get_booster().feature_types
-    return found + [names[i] for i, kind in enumerate([] if kinds is None else kinds) if names and str(kind) in ("c", "True")]
+    native = getattr(list(steps(model))[-1], "is_categorical_", None)
+    if native is not None and len(native) == len(names):
+        found += [name for name, categorical in zip(names, native) if categorical]  # noqa: B905
+    return found
+
+
+def native_form(model: Any) -> str:
+    """Return the file that XGBoost or LightGBM would save, which Dossier reads itself."""
+    if library(model) == "lightgbm":
+        return getattr(model, "booster_", model).model_to_string()
+    missing = getattr(model, "missing", None)
+    if library(model) == "xgboost" and (missing is None or math.isnan(missing)):
+        return (model.get_booster() if hasattr(model, "get_booster") else model).save_raw("json").decode()
+    return ""
 
 
 def choose_method(model: Any) -> tuple[Callable[[Any], Any], str]:
@@ -69,14 +80,12 @@ def choose_method(model: Any) -> tuple[Callable[[Any], Any], str]:
         return model.decision_function, "scores"
     if hasattr(model, "classes_"):
         raise TypeError(f"{type(model).__name__} gives labels, but no probabilities or scores")
-    if type(model).__name__ == "Booster":
-        raise TypeError("a Booster needs no pickle: write it with its save_model method")
     if hasattr(model, "predict"):
         return model.predict, "values" if library(model) in ("sklearn", "xgboost", "lightgbm", "catboost") else ""
     raise TypeError(f"it holds a {type(model).__name__}, which has no predict method")
 
 
-def frame(request: dict[str, Any], model: Any, named: bool, categorical: list[str]) -> Any:
+def frame(request: dict[str, Any], named: bool, categorical: list[str]) -> Any:
     import numpy as np
 
     if not named and not any(isinstance(v, str) for row in request["data"] for v in row):
@@ -90,15 +99,7 @@ def frame(request: dict[str, Any], model: Any, named: bool, categorical: list[st
         # Numbers stay floats, so that no value between two whole ones is cut.
         kind = object if text else None if name in categorical or isinstance(values[0], bool) else float
         columns[name] = pd.Series(values, dtype=kind)
-        if library(model) in ("xgboost", "lightgbm") and (text or name in categorical):
-            columns[name] = as_category(columns[name], model)
     return pd.DataFrame(columns)
-
-
-def as_category(column: Any, model: Any) -> Any:
-    if library(model) == "xgboost" and tuple(map(int, sys.modules["xgboost"].__version__.split(".")[:2])) < (3, 1):
-        raise TypeError("XGBoost before 3.1 does not keep the names of categories")
-    return column.astype("category")
 
 
 def reweighted(model: Any) -> bool:
@@ -118,7 +119,9 @@ def serve(path: str) -> Iterator[dict[str, Any]]:
     yield {
         "summary": " of ".join(dict.fromkeys(type(step).__name__ for step in (model, list(steps(model))[-1]))),
         "output": output,
+        "native": native_form(model),
         "features": names,
+        "underscores": library(model) == "lightgbm",
         "width": int(getattr(model, "n_features_in_", 0)),
         "categorical": categorical,
         "classes": np.asarray(getattr(model, "classes_", [])).tolist(),
@@ -126,7 +129,7 @@ def serve(path: str) -> Iterator[dict[str, Any]]:
     }
     named = bool(names) or not hasattr(model, "n_features_in_")
     for line in sys.stdin.buffer:
-        yield {"predictions": np.asarray(predict(frame(json.loads(line), model, named, categorical))).tolist()}
+        yield {"predictions": np.asarray(predict(frame(json.loads(line), named, categorical))).tolist()}
 
 
 try:

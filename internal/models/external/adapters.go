@@ -70,16 +70,21 @@ func LanguageOf(name string, content []byte) Language {
 // A greeting is an adapter's first line, which describes the model that it has loaded.
 type greeting struct {
 	Error, Summary, Output string
+	// Native is the model in a format that Dossier reads, if it has one.
+	Native string
 	// Features has the names. Without them, Width has their number, if that is known.
 	Features    []string
 	Width       int
 	Categorical []string
 	Classes     []saved.Label
 	Reweighted  bool
+	// Underscores is whether the names have them in place of spaces.
+	Underscores bool
 }
 
 // Adapt starts the user's interpreter on a saved object, and describes the model. The caller closes the process.
-func Adapt(ctx context.Context, language Language, interpreter, path, dir string, limits Limits) (*saved.Model, *Process, error) {
+// If the object is only a wrapper, it also returns the model file inside.
+func Adapt(ctx context.Context, language Language, interpreter, path, dir string, limits Limits) (_ *saved.Model, native []byte, _ *Process, _ error) {
 	m := &saved.Model{Kind: string(language)}
 	var p *Process
 	var script []byte
@@ -97,25 +102,28 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 	var g greeting
 	for line, err := p.exchange(ctx, script); ; line, err = p.exchange(ctx, nil) {
 		if errors.Is(err, exec.ErrNotFound) {
-			return nil, p, fmt.Errorf("%w; put it on the PATH, or name it in model.interpreter", err)
+			return nil, nil, p, fmt.Errorf("%w; put it on the PATH, or name it in model.interpreter", err)
 		} else if err != nil {
-			return nil, p, p.explain(err)
+			return nil, nil, p, p.explain(err)
 		} else if json.Unmarshal(line, &g) == nil {
 			break // any line before it came from the interpreter's start-up
 		}
 	}
 	if g.Error != "" {
-		return nil, p, fmt.Errorf("%s could not use it: %s", p.name, g.Error)
+		return nil, nil, p, fmt.Errorf("%s could not use it: %s", p.name, g.Error)
 	}
 	m.Summary, m.Classes, m.Opaque, m.Inputs = g.Summary, saved.Strings(g.Classes), p, make([]saved.Input, max(g.Width, len(g.Features)))
 	m.Output = map[string]saved.Output{"values": saved.Values, "probabilities": saved.Probabilities, "scores": saved.Scores}[g.Output]
 	for i, name := range g.Features {
 		m.Inputs[i] = saved.Input{Name: name, Categorical: slices.Contains(g.Categorical, name)}
 	}
+	if g.Underscores {
+		m.Spell = saved.Underscored
+	}
 	if g.Reweighted {
 		m.Cautions = append(m.Cautions, saved.Reweighted("class_weight or scale_pos_weight"))
 	}
-	return m, p, nil
+	return m, []byte(g.Native), p, nil
 }
 
 // notRName matches what read.csv turns into a dot.

@@ -26,9 +26,6 @@ func Recognises(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("tree\n")) || bytes.HasPrefix(content, []byte("tree\r"))
 }
 
-// spell is what LightGBM does to a feature's name.
-func spell(name string) string { return strings.ReplaceAll(name, " ", "_") }
-
 // A section is a run of key=value lines. It remembers its first fault.
 type section struct {
 	values map[string]string
@@ -80,7 +77,7 @@ func Read(content []byte) (*saved.Model, error) {
 		(len(parts)-1)%outputs != 0 || listed && len(strings.Fields(sizes)) != len(parts)-1 {
 		return nil, cmp.Or(header.err, errors.New("its header disagrees with its features or trees"))
 	}
-	m := &saved.Model{Kind: "lightgbm", Summary: "LightGBM, " + words.Count(len(parts)-1, "tree"), Spell: spell, Trees: &trees.Ensemble{Base: make([]float64, outputs)}}
+	m := &saved.Model{Kind: "lightgbm", Summary: "LightGBM, " + words.Count(len(parts)-1, "tree"), Spell: saved.Underscored, Trees: &trees.Ensemble{Base: make([]float64, outputs)}}
 	if err := readObjective(m, header.values["objective"], trailer); err != nil {
 		return nil, err
 	}

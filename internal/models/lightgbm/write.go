@@ -40,7 +40,7 @@ func (e Export) MarshalText() ([]byte, error) {
 	var names, infos []string
 	categories := [][]json.RawMessage{}
 	for j, f := range e.Features {
-		name := strings.Join(strings.Fields(spell(f.Name)), "_")
+		name := strings.Join(strings.Fields(saved.Underscored(f.Name)), "_")
 		if i := slices.Index(names, name); i >= 0 {
 			return nil, fmt.Errorf("LightGBM spells the columns %q and %q alike; rename one", e.Features[i].Name, f.Name)
 		}

@@ -4,6 +4,8 @@
 package saved
 
 import (
+	"strings"
+
 	"dossier/internal/models/link"
 	"dossier/internal/models/trees"
 	"dossier/model"
@@ -83,6 +85,9 @@ type Slot struct {
 
 // Single rounds a number to float32, as most libraries do before they compare it.
 func Single(v table.Value) float64 { return float64(float32(v.Number)) }
+
+// Underscored spells a name as LightGBM does.
+func Underscored(name string) string { return strings.ReplaceAll(name, " ", "_") }
 
 // Outputs returns the number of raw scores per row, or 0 if only a prediction can tell.
 func (m *Model) Outputs() int {
