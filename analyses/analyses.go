@@ -19,8 +19,10 @@ type Analysis struct {
 	// Help says in one line what the cell answers.
 	Help  string
 	Needs Need
-	// Ranks is whether its results have a Ranking. Such cells run first.
-	Ranks bool
+	Turn  Turn
+	// Compares gives its cells the key models, which fills the input's Rivals,
+	// and Contrasts the key against, which fills its Other.
+	Compares, Contrasts bool
 	// Tables lists the columns that each of its tables can have, so that
 	// inline values are checked before anything runs.
 	Tables map[string][]string
@@ -28,6 +30,18 @@ type Analysis struct {
 	// spec's keys, with their defaults, limits and help; see docs/architecture.md.
 	New func() Cell
 }
+
+// A Turn is when a cell runs, wherever it stands in the report.
+type Turn int
+
+// The turns.
+const (
+	// First suits a cell whose result has a Ranking.
+	First Turn = iota - 1
+	InOrder
+	// Last suits a cell that reads the others' findings.
+	Last
+)
 
 // A Need is what an analysis asks of the model.
 type Need uint8
@@ -76,6 +90,16 @@ type Result struct {
 // Say adds a finding.
 func (r *Result) Say(format string, args ...any) {
 	r.Findings = append(r.Findings, document.Finding{Text: fmt.Sprintf(format, args...)})
+}
+
+// Lead returns the first finding that is no caution.
+func (r *Result) Lead() string {
+	for _, f := range r.Findings {
+		if !f.Caution {
+			return f.Text
+		}
+	}
+	return ""
 }
 
 // Caution adds a reason not to take the numbers at face value.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"dossier/document"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/model"
@@ -13,7 +14,8 @@ import (
 
 // Data is the rows that cells read: the test rows if there are any, and otherwise all.
 type Data struct {
-	Features *table.Table
+	// Table has every column.
+	Table, Features *table.Table
 	// Target's task is empty if there is none, or if a fault in the spec hides it.
 	Target model.Target
 	// Positions has each row's place among its file's data rows, from 1.
@@ -27,6 +29,16 @@ type Data struct {
 	// Sources lists, for a derived column, all the columns that went into it.
 	Sources map[string][]string
 	Traits
+	// Whole has all the rows in use, for cells about the data itself.
+	Whole Whole
+}
+
+// Whole is the training rows and the test rows together.
+type Whole struct {
+	Table, Features *table.Table
+	Target          model.Target
+	// Train and Test are positions in the table.
+	Train, Test []int
 }
 
 // Traits are what is known of the model before it is trained or asked.
@@ -51,6 +63,15 @@ type Subject struct {
 	Holdout func() (*model.Holdout, error)
 	// Integers lists the features for which it takes whole numbers only.
 	Integers []string
+	// Refits trains it again on resampled rows, if it is Trained. RefitsQuickly is whether that takes about a second at most.
+	Refits        func(count int) ([]model.Model, error)
+	RefitsQuickly bool
+}
+
+// A Rival is a further model on the same rows. Its data has its own features.
+type Rival struct {
+	Name string
+	Input
 }
 
 // Input is everything that a cell may read.
@@ -59,6 +80,13 @@ type Input struct {
 	Subject
 	// Ranking lists features by the report's first importance cell, or is nil.
 	Ranking []string
+	// Rivals are set for an analysis that Compares.
+	Rivals []Rival
+	// Other is the table named for an analysis that Contrasts, or nil. OtherName is its file's.
+	Other     *table.Table
+	OtherName string
+	// Findings has those of the report's other parts, each marked with its source, for an analysis whose turn is Last.
+	Findings []document.Finding
 	// Seed is the spec's. Derive a separate stream from it for each purpose.
 	Seed uint64
 }
@@ -148,7 +176,7 @@ func (d *Data) Explained(r Rows, n int) int {
 // Trial returns the data's rows with their predictions.
 func (in *Input) Trial() (model.Trial, error) {
 	p, err := in.Predictions()
-	return model.Trial{Model: in.Model, Features: in.Features, Target: in.Target, Predictions: p}, err
+	return model.Trial{Model: in.Model, Features: in.Features, Target: in.Target, Predictions: p, Rows: num.Sequence(len(in.Positions))}, err
 }
 
 // Snap rounds made-up values of a feature for which the model takes whole

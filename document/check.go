@@ -17,9 +17,12 @@ func (c Cell) Check() error {
 		return nil
 	}
 	for _, f := range c.Figures {
-		for i, layer := range f.Layers {
-			columns := []string{layer.Y, layer.X}
-			if layer.Mark == Rule && i > 0 {
+		for _, layer := range f.Layers {
+			columns := []string{layer.Y, layer.X, layer.Row}
+			if layer.Mark != Tile {
+				columns = columns[:2]
+			}
+			if layer.X == "" && (layer.Mark == Rule || layer.Mark == Guide) {
 				columns = columns[:1]
 			}
 			if err := has(layer.Table, columns...); err != nil {

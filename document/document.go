@@ -120,7 +120,15 @@ type Finding struct {
 	Text string `json:"text"`
 	// Caution marks a reason not to take the numbers at face value.
 	Caution bool `json:"caution,omitempty"`
+	// From is the id of the cell that it was gathered from, if any.
+	From string `json:"from,omitempty"`
 }
+
+// These stand in a finding's From for the report's own sections. No cell's id can be the same.
+const (
+	FromData  = ":data"
+	FromModel = ":model"
+)
 
 // A Check is the outcome of one of the spec's checks.
 type Check struct {

@@ -15,6 +15,12 @@ type Figure struct {
 	// layer's rows. Panels share the y scale, and each has its own x scale.
 	Facet  string `json:"facet,omitempty"`
 	Colour Colour `json:"colour,omitzero"`
+	// Panels, if set, lists the facet's values to draw, in order.
+	Panels []string `json:"panels,omitempty"`
+	// FreeY gives each panel its own y scale.
+	FreeY bool `json:"free_y,omitempty"`
+	// KeepOrder stops a panel from sorting its text values by y.
+	KeepOrder bool `json:"keep_order,omitempty"`
 	// Only keeps the rows with one value in a column.
 	Only Match `json:"only,omitzero"`
 	// Names has the text to show for a panel's value, or for an x value if there are no panels.
@@ -27,6 +33,8 @@ type Colour struct {
 	Title  string `json:"title,omitempty"`
 	// Ordered picks colours from a ramp instead of distinct hues.
 	Ordered bool `json:"ordered,omitempty"`
+	// Order, if set, lists the values. Any other is grey.
+	Order []string `json:"order,omitempty"`
 	// Names has the text to show for a value.
 	Names map[string]string `json:"names,omitempty"`
 }
@@ -45,13 +53,24 @@ const (
 	// Line joins points with straight segments, and Curve with smooth ones that never overshoot.
 	Line  Mark = "line"
 	Curve Mark = "curve"
+	// Path joins points in the order of their rows.
+	Path Mark = "path"
+	// Band fills from Low to High.
+	Band Mark = "band"
+	// Point is a dot with a whisker, and Dots are many small ones.
+	Point Mark = "point"
+	Dots  Mark = "dots"
+	// Tile is a heat map's cell at X and Row, shaded by Y.
+	Tile Mark = "tile"
+	// Guide is a dashed line to compare with: through its points, or without X, level.
+	Guide Mark = "guide"
 	// Ring circles a point.
 	Ring Mark = "ring"
 	// Bar runs from zero to y. Over numbers it spans x to XEnd.
 	Bar Mark = "bar"
 	// Rug puts a tick on the x axis, taller for a larger y.
 	Rug Mark = "rug"
-	// Rule is a dashed line across the panel at y.
+	// Rule is a value apart from the others: a dashed line, or among text values a row of its own.
 	Rule Mark = "rule"
 )
 
@@ -62,7 +81,21 @@ type Layer struct {
 	X     string `json:"x,omitempty"`
 	XEnd  string `json:"x_end,omitempty"`
 	Y     string `json:"y"`
-	// Low and High bound a bar's whisker.
+	// Panel, in place of a facet, is the title of the panel to draw in.
+	Panel string `json:"panel,omitempty"`
+	// Group draws a separate line for each of its values.
+	Group string `json:"group,omitempty"`
+	// Row is a tile's other value, and Label a number to write in it. A tile fades where Support is 0.
+	Row     string `json:"row,omitempty"`
+	Label   string `json:"label,omitempty"`
+	Support string `json:"support,omitempty"`
+	// Offset moves a dot within its text value's row, from −1 to 1.
+	Offset string `json:"offset,omitempty"`
+	// Limit, if set, is the most bars to draw. The panel says how many it leaves out.
+	Limit int `json:"limit,omitempty"`
+	// Signed gives negative bars another colour.
+	Signed bool `json:"signed,omitempty"`
+	// Low and High bound a whisker or a band.
 	Low  string `json:"low,omitempty"`
 	High string `json:"high,omitempty"`
 	// Faint puts the layer in the background.
@@ -85,8 +118,12 @@ type Listing struct {
 // A Field is a column in a listing.
 type Field struct {
 	Column string `json:"column"`
+	// To, if set, is the column with the other end of an interval.
+	To     string `json:"to,omitempty"`
 	Header string `json:"header"`
-	Digits Digits `json:"digits,omitempty"`
+	// Optional lets a narrow screen leave the field out.
+	Optional bool   `json:"optional,omitempty"`
+	Digits   Digits `json:"digits,omitempty"`
 	// Names has the text to show for a value.
 	Names map[string]string `json:"names,omitempty"`
 }
@@ -98,6 +135,8 @@ type Digits string
 const (
 	// Separate gives each number its own three significant digits.
 	Separate Digits = "separate"
+	// Sparse is Separate, with a blank for a gap in place of "undefined".
+	Sparse Digits = "sparse"
 	// Exact does not round.
 	Exact Digits = "exact"
 )

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"dossier/internal/num"
 	"dossier/table"
 )
 
@@ -11,42 +12,46 @@ type Trial struct {
 	Features    *table.Table
 	Target      Target
 	Predictions Predictions
+	// Rows has each row's position among those that cells read.
+	Rows []int
+}
+
+// Take returns the trial of the given rows.
+func (t Trial) Take(rows []int) Trial {
+	return Trial{t.Model, t.Features.Take(rows), t.Target.Take(rows), t.Predictions.Take(rows), table.Take(t.Rows, rows)}
 }
 
 // A Round holds each scored row once: the test rows, or all folds of one repeat.
 type Round []Trial
 
-// A Holdout is the evidence on which a model may be scored.
+// A Holdout is the evidence on which a model may be scored: rows that it was not trained on.
 type Holdout struct {
 	Rounds []Round
-	// Source says where the rows came from, as in "the 250 test rows".
-	Source string
+	// Source says where the rows came from, as in "the 250 test rows", and Scheme how they were folded, if they were.
+	Source, Scheme string
 	// Caution says why the scores may still be too good, or is empty.
 	Caution string
 }
 
-// Take returns the trial of the given rows.
-func (t Trial) Take(rows []int) Trial {
-	return Trial{t.Model, t.Features.Take(rows), t.Target.Take(rows), t.Predictions.Take(rows)}
+// Joined returns the rows of all trials, one trial after another, with no model and no features.
+func (r Round) Joined() Trial {
+	joined := Trial{Features: table.New(), Target: r[0].Target}
+	t := &joined.Target
+	t.Values, t.Weights, t.Groups = nil, nil, nil
+	for _, trial := range r {
+		t.Values, t.Weights, t.Groups = append(t.Values, trial.Target.Values...), append(t.Weights, trial.Target.Weights...), append(t.Groups, trial.Target.Groups...)
+		joined.Predictions, joined.Rows = joined.Predictions.Append(trial.Predictions), append(joined.Rows, trial.Rows...)
+	}
+	return joined
 }
 
-// Predictions returns the predictions for the rows of [Round.Target].
-func (r Round) Predictions() (pooled Predictions) {
-	for _, trial := range r {
-		pooled = pooled.Append(trial.Predictions)
+// Pooled is [Round.Joined] in the data's order, which is the same in every round.
+func (r Round) Pooled() Trial {
+	if len(r) == 1 {
+		return r[0]
 	}
-	return pooled
-}
-
-// Target returns the truth for the rows of all trials, one trial after another.
-func (r Round) Target() Target {
-	pooled := r[0].Target
-	pooled.Values, pooled.Weights = nil, nil
-	for _, trial := range r {
-		pooled.Values = append(pooled.Values, trial.Target.Values...)
-		pooled.Weights = append(pooled.Weights, trial.Target.Weights...)
-	}
-	return pooled
+	joined := r.Joined()
+	return joined.Take(num.Order(num.Floats(joined.Rows)))
 }
 
 // A Tuning is the outcome of choosing a model's settings by cross-validation.

@@ -1,6 +1,9 @@
 package model
 
-import "dossier/table"
+import (
+	"dossier/internal/num"
+	"dossier/table"
+)
 
 // A Task is the kind of thing that a model predicts.
 type Task string
@@ -28,6 +31,8 @@ type Target struct {
 	Values []float64
 	// Weights has each row's weight, or is nil.
 	Weights []float64
+	// Groups has each row's group, or is nil. Rows of a group count as one unit.
+	Groups []float64
 }
 
 // Outputs returns the number of predictions that a model makes for one row.
@@ -46,8 +51,20 @@ func (t Target) Class(output int) string {
 	return ""
 }
 
+// Truth returns what an output should have predicted for each row: the value, or 1 for its class and else 0.
+func (t Target) Truth(output int) []float64 {
+	if t.Task != Multiclass {
+		return t.Values
+	}
+	truth := make([]float64, len(t.Values))
+	for row, class := range t.Values {
+		truth[row] = float64(num.Bit(int(class) == output))
+	}
+	return truth
+}
+
 // Take returns the truth for the given rows.
 func (t Target) Take(rows []int) Target {
-	t.Values, t.Weights = table.Take(t.Values, rows), table.Take(t.Weights, rows)
+	t.Values, t.Weights, t.Groups = table.Take(t.Values, rows), table.Take(t.Weights, rows), table.Take(t.Groups, rows)
 	return t
 }

@@ -2,13 +2,27 @@ package report
 
 import (
 	"dossier/analyses"
+	"dossier/analyses/ale"
+	"dossier/analyses/calibration"
 	"dossier/analyses/coefficients"
+	"dossier/analyses/compare"
+	"dossier/analyses/confusion"
+	"dossier/analyses/drift"
+	"dossier/analyses/explain"
 	"dossier/analyses/importance"
+	"dossier/analyses/interactions"
 	"dossier/analyses/metrics"
 	"dossier/analyses/pdp"
 	"dossier/analyses/predictions"
+	"dossier/analyses/profile"
+	"dossier/analyses/residuals"
+	"dossier/analyses/roc"
 	"dossier/analyses/sensitivity"
+	"dossier/analyses/shap"
+	"dossier/analyses/slices"
+	"dossier/analyses/summary"
 	"dossier/analyses/text"
+	"dossier/analyses/thresholds"
 	"dossier/analyses/tuning"
 )
 
@@ -16,12 +30,26 @@ import (
 func Analyses() []analyses.Analysis {
 	return []analyses.Analysis{
 		text.Analysis,
+		summary.Analysis,
+		profile.Analysis,
+		drift.Analysis,
 		tuning.Analysis,
 		metrics.Analysis,
+		roc.Analysis,
+		calibration.Analysis,
+		confusion.Analysis,
+		thresholds.Analysis,
+		residuals.Analysis,
+		compare.Analysis,
+		slices.Analysis,
 		coefficients.Analysis,
 		importance.Analysis,
+		shap.Analysis,
+		interactions.Analysis,
 		pdp.Analysis,
+		ale.Analysis,
 		sensitivity.Analysis,
+		explain.Analysis,
 		predictions.Analysis,
 	}
 }

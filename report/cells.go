@@ -22,6 +22,7 @@ type cellSpec struct {
 
 type cell struct {
 	cellSpec
+	extras
 	analysis analyses.Analysis
 	options  analyses.Cell
 	// name is where the spec names the analysis, and node holds its options.
@@ -55,7 +56,7 @@ func (j *job) decodeCells() error {
 			continue
 		}
 		c := &cell{analysis: known[i], options: known[i].New(), name: name, node: value}
-		value.Decode(c.options, &c.cellSpec)
+		value.Decode(append(c.targets(c.analysis), c.options, &c.cellSpec)...)
 		j.cells = append(j.cells, c)
 	}
 	j.nameCells()

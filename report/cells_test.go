@@ -25,7 +25,6 @@ func TestPartialDependenceIsTheMeanPrediction(t *testing.T) {
 	check.Near(t, "grid", b.numbers("pdp.curves.value", "feature", "x"), []float64{1, 2, 4}, 0)
 	check.Near(t, "means", b.numbers("pdp.curves.mean", "feature", "x"), []float64{2, 4, 8}, 1e-12)
 	check.Near(t, "missing", b.numbers("pdp.missing.mean"), []float64{20}, 1e-12)
-	check.Says(t, b.page(), "rises from 2.0 to 8.0 as x rises from 1 to 4")
 
 	// With weights, z averages (1 + 3·3)/4. The listed values are fractional, and used as they are.
 	b = build(t, exact("weight: w", "{pdp: {features: x, grid: {x: [3.1, 1.5, 1.6]}}}"), product)

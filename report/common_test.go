@@ -28,10 +28,14 @@ var awkward = simulate(3, 150, "x,<script>x</script>,flag,constant,empty,w,t,g,v
 // everyCell lists each analysis that suits a model and a target of the awkward table.
 func everyCell(model, target string) (cells []string, kinds []analyses.Analysis) {
 	for _, a := range report.Analyses() {
-		if a.Name == "coefficients" && model != "linear" {
-			continue
+		unsuited := map[string]bool{"coefficients": model != "linear", "residuals": target != "value", "roc": target == "value", "confusion": target == "value", "thresholds": target == "value"}
+		options := map[string]string{
+			"text": "Hello", "drift": "{against: d.csv}", "compare": "{models: {stumps: {gbm: {trees: 3, splits: 1}}}}", "shap": "{export: true}",
+			"pdp": "{ice: 5, by: flag, pairs: [[flag, <script>x</script>]], bands: 10}",
 		}
-		cells, kinds = append(cells, label(a.Name == "text", "{text: Hello}", a.Name)), append(kinds, a)
+		if !unsuited[a.Name] {
+			cells, kinds = append(cells, "{"+a.Name+": "+options[a.Name]+"}"), append(kinds, a)
+		}
 	}
 	return cells, kinds
 }
@@ -51,7 +55,9 @@ func TestEveryAnalysisCopesWithAwkwardData(t *testing.T) {
 				for i, a := range kinds {
 					first, again := b.Cells[i], b.Cells[i+len(kinds)]
 					check.Equal(t, "second id", again.ID, a.Name+"_2")
-					again.ID = first.ID
+					if again.ID = first.ID; a.Name == "summary" {
+						continue
+					}
 					check.Equal(t, a.Name+" after all others have run", encode(t, again), encode(t, first))
 					check.Equal(t, a.Name+" has findings", len(first.Findings) > 0, a.Name != "text")
 					for name, table := range first.Tables {
@@ -84,8 +90,8 @@ func encode(t *testing.T, value any) string {
 
 func TestEveryStepStopsWhenCancelled(t *testing.T) {
 	cells, _ := everyCell("gbm", "value")
-	path := save(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {trees: 20}, cv: {}}\nanalyses: ["+strings.Join(cells, ", ")+"]", "d.csv", linear)
-	for _, step := range []string{"Reading the data", "Cross-validating", "Training", "Scoring out of fold", "Shuffling features", "Partial dependence"} {
+	path := save(t, "data: {path: d.csv, target: value}\nmodel: {gbm: {trees: 20}, cv: {}}\nanalyses: ["+strings.Join(cells, ", ")+"]", "d.csv", awkward)
+	for _, step := range []string{"Reading the data", "Cross-validating", "Training", "Scoring out of fold", "Shuffling features", "Partial dependence", "Refitting for bands", "Shapley values", "Interactions"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := report.Build(ctx, path, report.Options{Progress: func(name string, _, _ int) {
 			if name == step {
@@ -125,11 +131,11 @@ func TestReportJSONFollowsTheContract(t *testing.T) {
 			Inputs []struct{ Path, SHA256 string }
 		}
 	}
-	b := build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {min_leaf: 1, subsample: 1}}\nanalyses: [{pdp: {id: p}}]", "c,y\na,1\nb,2\na,3\n")
+	b := build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {min_leaf: 1, subsample: 1}}\nanalyses: [{pdp: {id: p, bands: false}}]", "c,y\na,1\nb,2\na,3\n")
 	check.OK(t, json.Unmarshal([]byte(b.write(report.JSON)["report.json"]), &decoded))
 	check.Equal(t, "header", fmt.Sprint(decoded.Format, decoded.Title, decoded.Data, decoded.Model, decoded.Checks != nil),
 		"1report{3 [c]} {regression map[learning_rate:0.1 min_leaf:1 splits:3 subsample:1 trees:100]} true")
-	check.Equal(t, "cell", fmt.Sprintf("%s %s %s", decoded.Cells[0].ID, decoded.Cells[0].Kind, decoded.Cells[0].Tables["curves"][0]), `p pdp map[feature:"c" mean:2 value:"a"]`)
+	check.Equal(t, "cell", fmt.Sprintf("%s %s %s", decoded.Cells[0].ID, decoded.Cells[0].Kind, decoded.Cells[0].Tables["curves"][0]), `p pdp map[feature:"c" mean:2 rows:2 value:"a"]`)
 	// printf 'c,y\na,1\nb,2\na,3\n' | sha256sum
 	check.Equal(t, "inputs", fmt.Sprint(decoded.Provenance.Inputs), "[{d.csv e4c8a4612b7fef4243c2d9be9c4d969699f75af932e4ff5bbb6d9fa93c6c3d60}]")
 }

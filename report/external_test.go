@@ -143,7 +143,7 @@ func TestAServerIsAskedSparinglyAndItsTokenStaysSecret(t *testing.T) {
 	b, err := trusted(t, save(t, fmt.Sprintf(spec, url, "token_env: SCORING_TOKEN"), "d.csv", csv))
 	check.OK(t, err)
 	check.Near(t, "curve", b.numbers("pdp.curves.mean", "feature", "x", "value", "2"), []float64{sigmoid(2)}, 1e-12)
-	check.Within(t, "rows sent, of 30 distinct ones", float64(rows.Load()), 30, 300)
+	check.Within(t, "rows sent, of 6,500 that the curves need", float64(rows.Load()), 30, 500)
 	check.Equal(t, "largest batch", largest.Load(), 20)
 	check.Says(t, b.page(), "a seeded sample of 500 of the 3,000 rows")
 	for name, content := range b.write(allFormats...) {

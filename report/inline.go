@@ -3,14 +3,13 @@ package report
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	"dossier/analyses"
 	"dossier/analyses/text"
 	"dossier/internal/prose"
 	"dossier/internal/words"
-	"dossier/table"
 )
 
 // fillText returns a text cell's Markdown with its inline values, and records
@@ -69,15 +68,8 @@ func (j *job) inlineValue(name string) (string, error) {
 	if t == nil || t.Len() == 0 || t.Column(columnName) == nil {
 		return "", fmt.Errorf("%s has no value in this report", name)
 	}
-	return inlineText(t.Column(columnName).At(0)), nil
-}
-
-func inlineText(v table.Value) string {
-	switch {
-	case v.Kind != table.Number:
-		return v.String()
-	case v.Number == math.Trunc(v.Number) && math.Abs(v.Number) < 1e4: // it may be a year
-		return words.Scale{Plain: true}.Format(v.Number)
+	if value := t.Column(columnName).At(0); !value.Missing() {
+		return analyses.Describe(value), nil
 	}
-	return words.Number(v.Number)
+	return "undefined", nil
 }

@@ -20,7 +20,12 @@ func SpecKeys() []Key { return keysOf(reflect.TypeFor[rootSpec]()) }
 func CommonKeys() []Key { return keysOf(reflect.TypeFor[cellSpec]()) }
 
 // CellKeys lists an analysis' own keys.
-func CellKeys(a analyses.Analysis) []Key { return keysOf(reflect.TypeOf(a.New())) }
+func CellKeys(a analyses.Analysis) (keys []Key) {
+	for _, target := range append(new(extras).targets(a), a.New()) {
+		keys = append(keys, keysOf(reflect.TypeOf(target))...)
+	}
+	return keys
+}
 
 func keysOf(t reflect.Type) []Key {
 	var keys []Key

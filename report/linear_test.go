@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -19,7 +20,11 @@ func TestCoefficientsMatchStatsmodelsAndScikitLearn(t *testing.T) {
 		t.Run(c.Data+c.Linear, func(t *testing.T) {
 			b := build(t, fmt.Sprintf("data: {path: d.csv, where: sex IS NOT NULL, %s}\nmodel: {linear: {%s}}\nanalyses: [coefficients, predictions]", c.Data, c.Linear), csv)
 			for name, want := range c.Columns {
-				check.Near(t, name, b.numbers("coefficients.estimates."+name), want, 1e-6)
+				got := b.numbers("coefficients.estimates." + name)
+				check.Equal(t, "terms", len(got), len(want))
+				for i := range want {
+					check.Near(t, name, got[i:i+1], want[i:i+1], 1e-7*(1+math.Abs(want[i])))
+				}
 			}
 			check.Near(t, "predictions", b.numbers("predictions.values.prediction")[:len(c.Predictions)], c.Predictions, 1e-6)
 		})

@@ -41,6 +41,8 @@ type job struct {
 	// model is nil in a report on data alone.
 	model *modeling.Setup
 	cells []*cell
+	// setups has every model that must be closed.
+	setups []*modeling.Setup
 }
 
 // withJob does all that can find fault with a spec, going on past each problem
@@ -64,11 +66,16 @@ func withJob(ctx context.Context, path string, options Options, use func(*job) e
 		j.spec.Model = &modeling.Spec{}
 		j.file.Root.Child("model").Decode(j.spec.Model)
 	}
+	defer func() {
+		for _, setup := range j.setups {
+			setup.Close()
+		}
+	}()
 	if j.spec.Model != nil {
 		j.model = modeling.Open(ctx, *j.spec.Model, j.file.Root.Child("model"), env)
-		defer j.model.Close()
+		j.setups = append(j.setups, j.model)
 	}
-	j.loadData(ctx, scope)
+	j.loadData(ctx, env)
 	j.checkCells()
 	if err := ctx.Err(); err != nil {
 		return err
@@ -98,8 +105,8 @@ func readSpec(path string, options Options) (j *job, err error) {
 	return j, err
 }
 
-func (j *job) loadData(ctx context.Context, scope *files.Scope) {
-	loader := dataset.NewLoader(ctx, j.spec.Data, j.file, scope, j.options.Data)
+func (j *job) loadData(ctx context.Context, env modeling.Env) {
+	loader := dataset.NewLoader(ctx, j.spec.Data, j.file, env.Scope, j.options.Data)
 	if loader == nil {
 		return
 	}
@@ -107,17 +114,14 @@ func (j *job) loadData(ctx context.Context, scope *files.Scope) {
 	if j.model != nil {
 		needs = j.model.Needs(loader)
 	}
-	d := loader.Prepare(ctx, needs, num.Seed(j.spec.Seed))
-	j.dataset, j.data = d, &analyses.Data{
-		Features: d.Features, Target: d.Target, Positions: dataset.Read(d, d.Positions),
-		Labels: j.spec.Data.Labels, LeftOut: d.LeftOut, Sources: d.Sources,
-	}
-	if j.data.Test = len(d.Test) > 0; j.data.Test && len(d.Test) < len(d.Positions) {
-		j.data.Features, j.data.Target = d.Features.Take(d.Test), d.Target.Take(d.Test)
-	}
+	needs.Predictions = append(needs.Predictions, j.reserved()...)
+	j.dataset = loader.Prepare(ctx, needs, env.Seed)
 	if j.model != nil {
-		j.model.Check(d, d.Features, slices.ContainsFunc(j.cells, (*cell).scores))
-		j.data.Traits = j.model.Traits()
+		j.model.Check(j.dataset, slices.ContainsFunc(j.cells, (*cell).scores))
+	}
+	j.data = j.dataOf(j.dataset, j.model)
+	for i := 0; j.dataset.Sound && i < len(j.cells); i++ {
+		j.openExtras(ctx, j.cells[i], env)
 	}
 }
 
@@ -131,6 +135,13 @@ func (j *job) provenance() document.Provenance {
 	}
 	if j.model != nil {
 		p.Inputs = append(p.Inputs, j.model.Inputs...)
+	}
+	for _, c := range j.cells {
+		for _, input := range c.inputs {
+			if !slices.Contains(p.Inputs, input) {
+				p.Inputs = append(p.Inputs, input)
+			}
+		}
 	}
 	for _, param := range j.file.Params() {
 		p.Params = append(p.Params, document.Param{Name: param.Name, Value: shown(param)})

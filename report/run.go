@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"dossier/analyses"
@@ -29,7 +30,7 @@ func (j *job) run(ctx context.Context) (*document.Document, error) {
 		}
 		in.Subject, doc.Model = fitted.Subject, fitted.Description
 	}
-	if err := j.runCells(ctx, in); err != nil {
+	if err := j.runCells(ctx, in, doc); err != nil {
 		return nil, err
 	}
 	for _, c := range j.cells {
@@ -45,24 +46,48 @@ func (j *job) run(ctx context.Context) (*document.Document, error) {
 	return doc, nil
 }
 
-// runCells runs the cells that rank features first, since others order their panels by them.
-func (j *job) runCells(ctx context.Context, in *analyses.Input) error {
-	for _, ranks := range []bool{true, false} {
-		for _, c := range j.cells {
-			if c.analysis.Ranks != ranks {
-				continue
-			}
+// runCells runs the cells by their turns, each with its own copy of the input.
+func (j *job) runCells(ctx context.Context, shared *analyses.Input, doc *document.Document) error {
+	for _, c := range slices.SortedStableFunc(slices.Values(j.cells), func(a, b *cell) int { return int(a.analysis.Turn - b.analysis.Turn) }) {
+		in := *shared
+		if c.analysis.Turn == analyses.Last {
+			in.Findings = j.findings(doc)
+		}
+		ok, err := c.supply(ctx, &in)
+		if err == nil && !ok {
+			return inputError{j.file.Err()}
+		} else if err == nil {
 			work.Step(ctx, cmp.Or(c.analysis.Title, "Text"), 0)
-			var err error
-			if c.result, err = c.options.Run(ctx, in); err != nil {
-				return fmt.Errorf("cell %s: %w", c.ID, err)
-			}
-			if c.result = cmp.Or(c.result, &analyses.Result{}); in.Ranking == nil {
-				in.Ranking = c.result.Ranking
-			}
+			c.result, err = c.options.Run(ctx, &in)
+		}
+		if err != nil {
+			return fmt.Errorf("cell %s: %w", c.ID, err)
+		}
+		if c.result = cmp.Or(c.result, &analyses.Result{}); shared.Ranking == nil {
+			shared.Ranking = c.result.Ranking
 		}
 	}
 	return ctx.Err()
+}
+
+// findings gathers those of the cells, in their order, and the cautions about the data and the model.
+func (j *job) findings(doc *document.Document) (all []document.Finding) {
+	add := func(from string, findings []document.Finding, onlyCautions bool) {
+		for _, f := range findings {
+			if f.From = from; f.Caution || !onlyCautions {
+				all = append(all, f)
+			}
+		}
+	}
+	for _, c := range j.cells {
+		if c.analysis.Turn != analyses.Last {
+			add(c.ID, c.result.Findings, false)
+		}
+	}
+	if add(document.FromData, doc.Data.Findings, true); doc.Model != nil {
+		add(document.FromModel, doc.Model.Findings, true)
+	}
+	return all
 }
 
 func (c *cell) document(markdown string) document.Cell {

@@ -3,7 +3,11 @@
 // share columns freely.
 package table
 
-import "slices"
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
 
 // A Table is a list of columns of equal length.
 type Table struct {
@@ -55,6 +59,24 @@ func (t *Table) Take(rows []int) *Table {
 		columns[i] = c.Take(rows)
 	}
 	return New(columns...)
+}
+
+// Unique returns the first row of each kind, and each row's position among those.
+func (t *Table) Unique() (distinct, positions []int) {
+	seen, key := map[string]int{}, make([]byte, 0, 8*len(t.Columns))
+	for row := range t.Len() {
+		key = key[:0]
+		for _, c := range t.Columns {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(c.Numbers[row]))
+		}
+		position, known := seen[string(key)]
+		if !known {
+			position, distinct = len(distinct), append(distinct, row)
+			seen[string(key)] = position
+		}
+		positions = append(positions, position)
+	}
+	return distinct, positions
 }
 
 func (t *Table) index(name string) int {

@@ -22,24 +22,26 @@ var Analysis = analyses.Analysis{
 	Title:  "Feature importance",
 	Help:   "Which features does the model rely on?",
 	Needs:  analyses.Calls,
-	Ranks:  true,
+	Turn:   analyses.First,
 	Tables: map[string][]string{"scores": table.NamesOf[score]()},
 	New:    func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys.
 type Options struct {
-	Method   string        `spec:"method" default:"permutation" enum:"permutation influence" foreign:"type" help:"permutation, on held-out rows, or influence, the share of the trees' gain in training"`
-	Features []string      `spec:"features" help:"the features to rank; by default all"`
-	Metric   string        `spec:"metric" foreign:"scoring loss_function" help:"the score that a shuffle worsens; by default rmse or log_loss"`
-	Repeats  int           `spec:"repeats" default:"5" range:"[1, 1000]" foreign:"n_repeats B" help:"how often each feature is shuffled"`
-	Rows     analyses.Rows `spec:"rows" help:"how many held-out rows to use: a number, or all; by default all, or 500 for a program or server"`
+	Method   string              `spec:"method" default:"permutation" enum:"permutation influence" foreign:"type" help:"permutation, on held-out rows, or influence, the share of the trees' gain in training"`
+	Features []string            `spec:"features" help:"the features to rank; by default all"`
+	Groups   map[string][]string `spec:"groups" foreign:"variable_groups" help:"names for lists of features that are shuffled together"`
+	Metric   string              `spec:"metric" foreign:"scoring loss_function" help:"the score that a shuffle worsens; by default rmse or log_loss"`
+	Repeats  int                 `spec:"repeats" default:"5" range:"[1, 1000]" foreign:"n_repeats B" help:"how often each feature is shuffled"`
+	Rows     analyses.Rows       `spec:"rows" help:"how many held-out rows to use: a number, or all; by default all, or 500 for a program or server"`
 }
 
 type score struct {
 	Feature string  `table:"feature"`
 	Score   float64 `table:"score"`
-	// Least and Most are the extremes over the shuffles.
+	// These three describe the spread over the shuffles.
+	SD    float64 `table:"sd,optional"`
 	Least float64 `table:"least,optional"`
 	Most  float64 `table:"most,optional"`
 }
@@ -53,8 +55,14 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 	if o.Method == "influence" && !data.Influence {
 		problems = append(problems, analyses.Problem{Path: []string{"method"}, Message: "this model records no gains from training; use permutation"})
 	}
-	if o.Method == "influence" && (o.Metric != "" || o.Rows.Count > 0) {
-		problems = append(problems, analyses.Problem{Path: []string{"method"}, Message: "influence comes from training, so it takes no metric or rows; those are for permutation"})
+	if o.Method == "influence" && (o.Metric != "" || o.Rows.Count > 0 || o.Groups != nil) {
+		problems = append(problems, analyses.Problem{Path: []string{"method"}, Message: "influence comes from training, so it takes no metric, rows or groups; those are for permutation"})
+	}
+	for name, members := range o.Groups {
+		for _, p := range data.CheckFeatures(name, members) {
+			problems = append(problems, analyses.Problem{Path: append([]string{"groups"}, p.Path...), Message: p.Message})
+		}
+		problems = append(problems, analyses.Refuse(data.Features.Column(name) != nil && !slices.Contains(members, name), "a feature has this name already", "groups", name)...)
 	}
 	return problems
 }
@@ -83,7 +91,7 @@ func (o *Options) influence(in *analyses.Input) (*analyses.Result, error) {
 	}
 	var scores []score
 	for _, c := range in.Select(o.Features) {
-		scores = append(scores, score{c.Name, 100 * m.Influence(c.Name) / cmp.Or(total, 1), math.NaN(), math.NaN()})
+		scores = append(scores, score{c.Name, 100 * m.Influence(c.Name) / cmp.Or(total, 1), math.NaN(), math.NaN(), math.NaN()})
 	}
 	r := ranked(in, scores, "Relative influence (%)", "Each feature's share of the fall in training loss over all splits.")
 	if scores[0].Score == 0 {

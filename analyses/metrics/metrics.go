@@ -3,14 +3,13 @@ package metrics
 
 import (
 	"context"
-	"math"
 
 	"dossier/analyses"
 	"dossier/document"
 	"dossier/internal/metric"
 	"dossier/internal/num"
+	"dossier/internal/resample"
 	"dossier/internal/words"
-	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -27,83 +26,85 @@ var Analysis = analyses.Analysis{
 
 // Options are the cell's keys.
 type Options struct {
-	Resamples int `spec:"resamples" default:"0" range:"[0, inf]" help:"bootstrap resamples for intervals; only 0, for none, is supported"`
+	analyses.Scoring
+	Resamples *int `spec:"resamples" range:"[0, 100000]" foreign:"bootstrap n_bootstrap" help:"bootstrap resamples for the intervals, or 0 for none; by default 1,000, and fewer above 20,000 rows"`
 }
 
 type score struct {
-	Metric  string  `table:"metric"`
-	Value   float64 `table:"value"`
-	Low     float64 `table:"low"`
-	High    float64 `table:"high"`
-	Better  string  `table:"better"`
-	Meaning string  `table:"meaning"`
+	Metric   string  `table:"metric"`
+	Value    float64 `table:"value"`
+	Low      float64 `table:"low"`
+	High     float64 `table:"high"`
+	Baseline float64 `table:"baseline"`
+	Better   string  `table:"better"`
 }
 
-// Check refuses intervals.
-func (o *Options) Check(*analyses.Data) []analyses.Problem {
-	if o.Resamples > 0 {
-		return []analyses.Problem{{Path: []string{"resamples"}, Message: "this version computes no intervals, so resamples must be 0"}}
+// Check needs some metric to apply.
+func (*Options) Check(data *analyses.Data) []analyses.Problem {
+	if _, err := metric.Objective("", data.Target); err != nil {
+		return []analyses.Problem{{Message: err.Error()}}
 	}
 	return nil
 }
 
-// Scores is always true.
-func (*Options) Scores() bool { return true }
-
-// Run scores each round's pooled predictions, and averages over the rounds.
-func (*Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
-	holdout, err := in.Holdout()
+// Run scores each round's pooled predictions, and averages over the rounds. A resample weighs a row the same in each.
+func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
+	r := &analyses.Result{}
+	s, err := in.Scored(r)
 	if err != nil {
 		return nil, err
 	}
-	metrics := metric.For(in.Target)
-	values := num.Matrix[float64](len(metrics), len(holdout.Rounds))
-	for r, round := range holdout.Rounds {
-		target, predictions := round.Target(), round.Predictions()
-		err = work.Each(ctx, len(metrics), func(m int) error {
-			values[m][r] = metrics[m].Score(target, predictions)
-			return nil
-		})
-		if err != nil {
-			return nil, err
+	metrics, resamples := metric.For(in.Target), analyses.Resamples(o.Resamples, len(s.Rows))
+	var scorers []*metric.Scorer
+	for _, round := range s.Rounds {
+		scorers = append(scorers, metric.NewScorer(s.Target, round.Pooled().Predictions, metrics...))
+	}
+	estimates, err := resample.Bootstrap(ctx, s.Target, resamples, num.Seed(in.Seed), func(weights []float64) []float64 {
+		means := make([]float64, len(metrics))
+		for _, scorer := range scorers {
+			for i, value := range scorer.Scores(weights) {
+				means[i] += value / float64(len(scorers))
+			}
 		}
+		return means
+	})
+	if err != nil {
+		return nil, err
 	}
+	baselines := metric.NewScorer(s.Target, metric.Constant(s.Target), metrics...).Scores(s.Target.Weights)
 	var scores []score
-	byName, names := map[string]float64{}, map[string]string{}
+	byName := map[string]score{}
 	for i, m := range metrics {
-		byName[m.Name], names[m.Name] = num.Mean(values[i], nil), words.Capital(m.Label)
-		scores = append(scores, score{m.Name, byName[m.Name], math.NaN(), math.NaN(), m.Direction(), m.Meaning})
+		byName[m.Name] = score{m.Name, estimates[i].Value, estimates[i].Low, estimates[i].High, baselines[i], m.Direction()}
+		scores = append(scores, byName[m.Name])
 	}
-	result := &analyses.Result{
-		Tables: map[string]*table.Table{"scores": table.Of(scores)},
-		Listings: []document.Listing{{Table: "scores", Caption: caption(in, holdout), Fields: []document.Field{
-			{Column: "metric", Header: "Metric", Names: names},
-			{Column: "value", Header: "Value", Digits: document.Separate},
-			{Column: "better", Header: "Better"},
-			{Column: "meaning", Header: "Meaning"},
-		}}},
-	}
-	narrate(result, in, holdout, byName)
-	return result, nil
+	r.Tables, r.Listings = map[string]*table.Table{"scores": table.Of(scores)}, []document.Listing{listing(s, metrics, resamples)}
+	narrate(r, in, s, byName)
+	return r, nil
 }
 
-func caption(in *analyses.Input, holdout *model.Holdout) string {
-	text := "Scores on " + holdout.Source + "."
-	if len(holdout.Rounds[0]) > 1 {
-		text += " The folds' predictions are pooled."
+func listing(s analyses.Scored, metrics []metric.Metric, resamples int) document.Listing {
+	_, labels := metric.Names(metrics)
+	l := document.Listing{Table: "scores", Fields: []document.Field{{Column: "metric", Header: "Metric", Names: labels}, {Column: "value", Header: "Value", Digits: document.Separate}}}
+	if resamples > 0 {
+		l.Fields = append(l.Fields, document.Field{Column: "low", To: "high", Header: "95% interval", Digits: document.Separate})
 	}
-	if len(holdout.Rounds) > 1 {
-		text += " Each is the mean over the repeats."
+	l.Fields = append(l.Fields, document.Field{Column: "baseline", Header: "Baseline", Digits: document.Separate}, document.Field{Column: "better", Header: "Better", Optional: true})
+
+	rounds := len(s.Rounds)
+	s.Holdout = &model.Holdout{Source: s.Source, Scheme: s.Scheme} // the scores are no longer of the first repeat
+	l.Caption = "The scores, beside those of always predicting the rows' average." + s.Caption()
+	if rounds > 1 {
+		l.Caption += " Each is the mean over the repeats."
 	}
-	if in.Target.Weights != nil {
-		text += " Rows are weighted."
+	switch t := s.Target; {
+	case t.Task == model.Binary && t.Raw:
+		l.Caption += " The positive class is " + t.Classes[1] + "."
+	case t.Task == model.Binary:
+		l.Caption += " The positive class is " + t.Classes[1] + ", predicted from a probability of " + words.Exact(t.Threshold) + "."
+	case t.Task == model.Multiclass:
+		l.Caption += " Scores of one class against the rest are averaged equally over the classes."
 	}
-	switch in.Target.Task {
-	case model.Binary:
-		text += " The positive class is " + in.Target.Classes[1] + ", predicted from a probability of " + words.Exact(in.Target.Threshold) + "."
-	case model.Multiclass:
-		text += " AUC, average precision, precision, recall and F1 take each class against the rest, and average the classes equally."
-	case model.Regression:
-	}
-	return text
+	l.Caption += analyses.Intervals(resamples, s.Target)
+	return l
 }

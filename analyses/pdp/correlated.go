@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"dossier/analyses"
+	"dossier/analyses/internal/curve"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/internal/work"
@@ -31,8 +32,9 @@ type pair struct {
 	Correlation float64 `table:"correlation"`
 }
 
-// correlated finds the swept features with a strong rank correlation to another, strongest first.
-func correlated(ctx context.Context, in *analyses.Input, swept []*table.Column) ([]pair, error) {
+// addCorrelations finds the swept features with a strong rank correlation to another, and cautions about those that have a shape.
+func (r *run) addCorrelations(ctx context.Context) error {
+	in, swept := r.in, r.panels
 	sample := analyses.Sample(model.Trial{Features: in.Features, Target: in.Target}, correlationRows, in.Seed).Features
 	var ranks []*table.Column
 	for _, c := range sample.Columns {
@@ -41,20 +43,24 @@ func correlated(ctx context.Context, in *analyses.Input, swept []*table.Column) 
 		}
 	}
 	pairs, err := work.Map(ctx, len(swept), func(j int) (closest pair, _ error) {
-		own := table.New(ranks...).Column(swept[j].Name)
+		own := table.New(ranks...).Column(swept[j].Feature.Name)
 		for _, other := range ranks {
 			if own == nil || own == other {
 				continue
 			}
-			if r := num.Correlation(own.Numbers, other.Numbers); math.Abs(r) > math.Abs(closest.Correlation) {
-				closest = pair{own.Name, other.Name, r}
+			if rho := num.Correlation(own.Numbers, other.Numbers); math.Abs(rho) > math.Abs(closest.Correlation) {
+				closest = pair{own.Name, other.Name, rho}
 			}
 		}
 		return closest, nil
 	})
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return math.Abs(p.Correlation) < strong })
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
-	return pairs, err
+	r.Tables["correlated"] = table.Of(pairs)
+	cautionCorrelated(r.Result, in, slices.DeleteFunc(pairs, func(p pair) bool {
+		return slices.ContainsFunc(swept, func(s *curve.Panel) bool { return s.Feature.Name == p.Feature && s.Flat() })
+	}))
+	return err
 }
 
 func cautionCorrelated(r *analyses.Result, in *analyses.Input, pairs []pair) {
@@ -70,6 +76,6 @@ func cautionCorrelated(r *analyses.Result, in *analyses.Input, pairs []pair) {
 	if in.Features.Len() > correlationRows {
 		example += ", in a seeded sample of " + words.Count(correlationRows, "row")
 	}
-	r.Caution("The %s for %s %s partly on combinations that do not occur in the data, most of all towards %s ends: %s.",
+	r.Caution("The %s for %s %s partly on combinations that do not occur in the data, most of all towards %s ends: %s. An ale cell avoids that.",
 		words.Plural(len(names), "curve", "curves"), words.Some(names, 6), words.Plural(len(names), "rests", "rest"), words.Plural(len(names), "its", "their"), example)
 }

@@ -6,8 +6,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"dossier/analyses"
+	"dossier/analyses/internal/curve"
+	"dossier/analyses/internal/groups"
 	"dossier/document"
 	"dossier/internal/num"
 	"dossier/internal/work"
@@ -23,18 +26,27 @@ var Analysis = analyses.Analysis{
 	Needs: analyses.Calls,
 	Tables: map[string][]string{
 		"curves":     table.NamesOf[point](),
+		"shapes":     table.NamesOf[curve.Shape](),
 		"missing":    table.NamesOf[gap](),
-		"rug":        table.NamesOf[tick](),
+		"rug":        table.NamesOf[curve.Tick](),
 		"correlated": table.NamesOf[pair](),
+		"agreement":  table.NamesOf[agreement](),
+		"ice":        table.NamesOf[icePoint](),
+		"groups":     table.NamesOf[groupPoint](),
+		"surfaces":   table.NamesOf[tile](),
 	},
 	New: func() analyses.Cell { return &Options{} },
 }
 
 // Options are the cell's keys.
 type Options struct {
-	Features []string      `spec:"features" foreign:"variables" help:"the features to sweep; by default all"`
-	Grid     Grid          `spec:"grid" default:"99" foreign:"grid_resolution grid_points points" help:"the most points per feature, at quantiles, or a map of features to their values"`
-	Rows     analyses.Rows `spec:"rows" help:"how many rows to average over: a number, or all; by default all, or 500 for a program or server"`
+	Features []string        `spec:"features" foreign:"variables" help:"the features to sweep; by default all"`
+	Grid     Grid            `spec:"grid" default:"99" foreign:"grid_resolution grid_points points" help:"the most points per feature, at quantiles, or a map of features to their values"`
+	Rows     analyses.Rows   `spec:"rows" help:"how many rows to average over: a number, or all; by default all, or 500 for a program or server"`
+	Bands    analyses.Choice `spec:"bands" help:"true, false, or the number of refits for a band around each curve; by default 40, if that is quick"`
+	ICE      analyses.Choice `spec:"ice" foreign:"kind" help:"true, or the number of single rows' curves to draw too; true is 30"`
+	By       string          `spec:"by" foreign:"groups" help:"a column, for whose groups separate curves are drawn"`
+	Pairs    [][]string      `spec:"pairs" help:"pairs of features, as in [[age, bmi]], each drawn as a heat map"`
 }
 
 type point struct {
@@ -42,6 +54,9 @@ type point struct {
 	Class   string      `table:"class,optional"`
 	Value   table.Value `table:"value"`
 	Mean    float64     `table:"mean"`
+	Low     float64     `table:"low,optional"`
+	High    float64     `table:"high,optional"`
+	Rows    int         `table:"rows"`
 }
 
 type gap struct {
@@ -50,125 +65,129 @@ type gap struct {
 	Mean    float64 `table:"mean"`
 }
 
-// A panel is one feature's curves.
-type panel struct {
-	feature, grid *table.Column
-	// means is indexed by output and grid point. Missing has each output's
-	// mean with the feature missing, if it ever is.
-	means   model.Predictions
-	missing []float64
-	// mass is the weight of the rows nearest to each grid point.
-	mass []float64
-	// output is the one that varies most, and variance its variance over the grid.
-	output   int
-	variance float64
+// Check looks at the features, the grid and the extras.
+func (o *Options) Check(data *analyses.Data) []analyses.Problem {
+	problems := slices.Concat(data.CheckFeatures("features", o.Features), o.Grid.check(data, o.Features), curve.CheckBands(o.Bands, data), groups.Check(data, "by", 12, o.By))
+	for _, pair := range o.Pairs {
+		problems = slices.Concat(problems, data.CheckFeatures("pairs", pair), analyses.Refuse(len(pair) != 2, "pairs takes lists of two features, as in [[age, bmi]]", "pairs"))
+	}
+	return problems
 }
 
-// Check looks at the features and the grid.
-func (o *Options) Check(data *analyses.Data) []analyses.Problem {
-	return append(data.CheckFeatures("features", o.Features), o.Grid.check(data, o.Features)...)
+// A run is the cell at work.
+type run struct {
+	*Options
+	in *analyses.Input
+	*analyses.Result
+	// sample has the rows that are averaged over.
+	sample model.Trial
+	panels []*curve.Panel
 }
 
 // Run sweeps each feature.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
-	features, skipped := in.Varying(o.Features)
 	all, err := in.Trial()
 	if err != nil {
 		return nil, err
 	}
-	sample := analyses.Sample(all, in.Explained(o.Rows, in.Features.Len()), in.Seed)
-	panels, rugs, err := o.sweep(ctx, in, features, sample)
+	r := &run{Options: o, in: in, Result: &analyses.Result{Tables: map[string]*table.Table{}}, sample: analyses.Sample(all, in.Explained(o.Rows, len(all.Rows)), in.Seed)}
+	features, skipped := in.Varying(o.Features)
+	if err := r.sweep(ctx, features); err != nil {
+		return nil, err
+	}
+	order := analyses.Order(in, r.panels, func(p *curve.Panel) (string, float64) { return p.Feature.Name, p.Variance }, "how much the curve varies")
+	bands, err := curve.AddBands(ctx, in, o.Bands, r.panels, r.sample, func(t model.Trial) ([]model.Predictions, error) { return r.curves(ctx, t, func() {}) })
 	if err != nil {
 		return nil, err
 	}
-	order := analyses.Order(in, panels, func(p *panel) (string, float64) { return p.feature.Name, p.variance }, "how much the curve varies")
-	pairs, err := correlated(ctx, in, features)
+	shapes, err := curve.Judge(ctx, in, r.panels, r.sample)
 	if err != nil {
 		return nil, err
 	}
-	r := &analyses.Result{Tables: tables(in, panels)}
-	r.Tables["rug"], r.Tables["correlated"] = table.Of(rugs), table.Of(pairs)
-	if len(panels) > 0 {
-		narrate(r, in, panels, sample.Predictions, sample.Target.Weights)
-		r.Figures = []document.Figure{figure(in, r, in.Scope(sample.Features.Len()), order, in.HeldFixed(features))}
+	r.tabulate(shapes)
+	if len(r.panels) > 0 {
+		curve.Narrate(r.Result, in, r.panels, func(output int) string { return "The mean " + in.Quantity(output) })
+		r.Figures = []document.Figure{r.figure(order, bands+in.HeldFixed(features))}
 	}
 	if skipped != "" {
 		r.Say("%s", skipped)
 	}
-	cautionCorrelated(r, in, pairs)
-	return r, nil
+	for _, extra := range []func(context.Context) error{r.addAgreement, r.addICE, r.addGroups, r.addSurfaces, r.addCorrelations} {
+		if err := extra(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.Result, nil
 }
 
-func (o *Options) sweep(ctx context.Context, in *analyses.Input, features []*table.Column, sample model.Trial) ([]*panel, []tick, error) {
-	panels, grids, rugs := make([]*panel, len(features)), make([]*table.Column, len(features)), make([][]tick, len(features))
-	err := work.Each(ctx, len(features), func(j int) error {
-		c, sorted := features[j], num.Sorted(features[j].Numbers)
-		grid := in.Snap(o.Grid.of(c, sorted))
-		grid.Numbers = slices.Compact(grid.Numbers)
-		panels[j] = &panel{feature: c, grid: grid, mass: mass(c, grid, in.Target.Weights)}
-		grids[j], rugs[j] = grid, rug(grid, sorted)
-		if len(sorted) < c.Len() {
-			grids[j] = grid.Like(append(slices.Clone(grid.Numbers), math.NaN()))
-		}
-		return nil
+func (r *run) sweep(ctx context.Context, features []*table.Column) (err error) {
+	rugs := make([][]curve.Tick, len(features))
+	r.panels, err = work.Map(ctx, len(features), func(j int) (*curve.Panel, error) {
+		sorted := num.Sorted(features[j].Numbers)
+		grid := r.gridOf(r.Grid, features[j], sorted)
+		rugs[j] = curve.Rug(grid, sorted)
+		return curve.NewPanel(features[j], grid, r.in.Target.Weights), nil
 	})
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	curves, err := model.Dependence(ctx, in.Model, sample.Features, sample.Target.Weights, grids, work.Step(ctx, "Partial dependence", len(grids)))
-	if err != nil {
-		return nil, nil, err
+	r.Tables["rug"] = table.Of(slices.Concat(rugs...))
+	curves, err := r.curves(ctx, r.sample, work.Step(ctx, "Partial dependence", len(features)))
+	for j := 0; err == nil && j < len(curves); j++ {
+		r.panels[j].Set(curves[j])
 	}
-	for j, p := range panels {
-		for output, means := range curves[j] {
-			p.means, p.missing = append(p.means, means[:p.grid.Len()]), append(p.missing, means[p.grid.Len():]...)
-			if variance := num.Variance(p.means[output], p.mass); variance > p.variance*(1+1e-9) {
-				p.output, p.variance = output, variance
-			}
-		}
-	}
-	return panels, slices.Concat(rugs...), nil
+	return err
 }
 
-func tables(in *analyses.Input, panels []*panel) map[string]*table.Table {
+func (r *run) gridOf(g Grid, c *table.Column, sorted []float64) *table.Column {
+	grid := r.in.Snap(g.of(c, sorted))
+	return grid.Like(slices.Compact(grid.Numbers))
+}
+
+// curves returns each panel's means for a trial, and after them that of a gap, if the feature has any.
+func (r *run) curves(ctx context.Context, t model.Trial, tick func()) ([]model.Predictions, error) {
+	grids := make([]*table.Column, len(r.panels))
+	for j, p := range r.panels {
+		if grids[j] = p.Grid; p.Feature.Gaps() > 0 {
+			grids[j] = p.Grid.Like(append(slices.Clone(p.Grid.Numbers), math.NaN()))
+		}
+	}
+	return model.Dependence(ctx, t.Model, t.Features, t.Target.Weights, grids, tick)
+}
+
+func (r *run) tabulate(shapes []curve.Shape) {
 	var points []point
 	var gaps []gap
-	for _, p := range panels {
-		for output, means := range p.means {
+	for _, p := range r.panels {
+		for output, means := range p.Values {
 			for i, mean := range means {
-				points = append(points, point{p.feature.Name, in.Target.Class(output), p.grid.At(i), mean})
+				low, high := p.Band(output, i, r.in.Probabilities())
+				points = append(points, point{p.Feature.Name, r.in.Target.Class(output), p.Grid.At(i), mean, low, high, p.Rows[i]})
 			}
 		}
-		for output, mean := range p.missing {
-			gaps = append(gaps, gap{p.feature.Name, in.Target.Class(output), mean})
+		for output, mean := range p.Missing {
+			gaps = append(gaps, gap{p.Feature.Name, r.in.Target.Class(output), mean})
 		}
 	}
-	return map[string]*table.Table{"curves": table.Of(points), "missing": table.Of(gaps)}
+	r.Tables["curves"], r.Tables["missing"], r.Tables["shapes"] = table.Of(points), table.Of(gaps), table.Of(shapes)
 }
 
-func figure(in *analyses.Input, r *analyses.Result, scope, order, heldFixed string) document.Figure {
-	f := document.Figure{
-		Layers: []document.Layer{
-			{Mark: document.Line, Table: "curves", X: "value", Y: "mean"},
-			{Mark: document.Rule, Table: "missing", Y: "mean", Key: "feature missing"},
-			{Mark: document.Rug, Table: "rug", X: "value", Y: "share"},
-		},
-		Facet:  "feature",
-		Names:  in.Labels,
-		YLabel: "Mean " + in.Response(0),
-		Alt:    "Partial dependence, one panel per feature. " + r.Findings[0].Text,
+func (r *run) figure(order, notes string) document.Figure {
+	f := curve.Figure(r.in, r.Result, "mean", order)
+	f.Layers = append(f.Layers, document.Layer{Mark: document.Rule, Table: "missing", Y: "mean", Key: "feature missing"})
+	f.YLabel, f.Alt = "Mean "+r.in.Response(0), "Partial dependence, one panel per feature. "+r.Findings[0].Text
+	if r.in.Target.Task == model.Multiclass {
+		noun, _, _ := strings.Cut(r.in.Response(0), " ")
+		f.YLabel = "Mean " + noun + " of each class"
 	}
-	if in.Target.Task == model.Multiclass {
-		f.YLabel, f.Colour = "Mean probability of each class", document.Colour{Column: "class", Title: in.Label(in.Target.Name)}
-	}
-	mean := "mean"
-	if in.Target.Weights != nil {
-		mean = "weighted mean"
-	}
-	f.Caption = "The " + mean + " prediction over " + scope + " with one feature set to each value in turn. Panels share a scale, and are in order of " + order + "."
-	if r.Tables["rug"].Len() > 0 {
-		f.Caption += " Ticks mark the feature's percentiles, and are taller where several coincide."
-	}
-	f.Caption += heldFixed
+	f.Caption = "The " + r.mean() + " with one feature set to each value in turn." + f.Caption + notes
 	return f
+}
+
+// mean names what is drawn, as in "mean prediction over all 1,346 rows".
+func (r *run) mean() string {
+	if r.in.Target.Weights != nil {
+		return "weighted mean prediction over " + r.in.Scope(len(r.sample.Rows))
+	}
+	return "mean prediction over " + r.in.Scope(len(r.sample.Rows))
 }

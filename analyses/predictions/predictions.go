@@ -4,10 +4,10 @@ package predictions
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"dossier/analyses"
+	"dossier/analyses/internal/groups"
 	"dossier/document"
 	"dossier/internal/metric"
 	"dossier/internal/num"
@@ -80,23 +80,16 @@ func values(in *analyses.Input, p model.Predictions) *table.Table {
 	return t.With(table.Numbers("prediction", predictions))
 }
 
-// histogram uses bins of a round width: 0.05 for probabilities, unless all are small.
-func histogram(values []float64, class string, probabilities bool) []bin {
+// histogram spans 0 to 1 for probabilities, unless all are small.
+func histogram(values []float64, class string, probabilities bool) (bins []bin) {
 	low, high := num.Range(values)
 	if probabilities {
-		low = 0
-		if high > 0.5 {
+		if low = 0; high > 0.5 {
 			high = 1
 		}
 	}
-	width := num.RoundStep(max(high-low, math.Abs(high)*1e-6, 1e-300) / 36)
-	first := math.Floor(low / width)
-	bins := make([]bin, max(1, int(math.Ceil(high/width)-first)))
-	for i := range bins {
-		bins[i] = bin{Class: class, From: num.Multiple(first+float64(i), width), To: num.Multiple(first+float64(i+1), width)}
-	}
-	for _, x := range values {
-		bins[min(max(int(math.Floor(x/width)-first), 0), len(bins)-1)].Rows++
+	for _, b := range groups.Histogram(values, low, high, 36) {
+		bins = append(bins, bin{class, b.From, b.To, b.Rows})
 	}
 	return bins
 }
@@ -104,8 +97,10 @@ func histogram(values []float64, class string, probabilities bool) []bin {
 func narrate(r *analyses.Result, in *analyses.Input, p model.Predictions) {
 	n, scope := len(in.Positions), in.Scope(len(in.Positions))
 	counts := make([]int, len(in.Target.Classes))
-	for row := 0; row < n && len(counts) > 0; row++ {
-		counts[metric.Decide(in.Target, p, row)]++
+	if in.Target.Task != model.Regression {
+		for _, class := range metric.Decisions(in.Target, p) {
+			counts[class]++
+		}
 	}
 	if in.Target.Task == model.Multiclass {
 		order := num.Sequence(len(counts))

@@ -3,9 +3,11 @@ package chart
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"dossier/internal/num"
 	"dossier/internal/words"
 )
 
@@ -92,6 +94,20 @@ func (p *path) line(points []xy) {
 	}
 }
 
+// area fills between two lines.
+func (p *path) area(lower, upper []xy) {
+	slices.Reverse(upper)
+	p.line(append(lower, upper...))
+	p.printf("Z")
+}
+
+// dots draws strokes of no length, whose round caps stay round when the sheet is stretched.
+func (p *path) dots(points []xy) {
+	for _, at := range points {
+		p.printf("M%s %sh0", px(at.x), px(at.y))
+	}
+}
+
 // curve joins points with cubics. A point's slope is the harmonic mean of its
 // two secants, or zero at a turn, so the curve never overshoots (Fritsch and Butland, 1984).
 func (p *path) curve(points []xy) {
@@ -118,7 +134,7 @@ func (p *path) curve(points []xy) {
 }
 
 // valueLabels writes values with the decimal places that the largest needs.
-func valueLabels(e extent) func(float64) string {
-	decimals := words.Decimals(max(math.Abs(e.low), math.Abs(e.high)), 3)
+func valueLabels(e extent, whole bool) func(float64) string {
+	decimals := words.Decimals(max(math.Abs(e.low), math.Abs(e.high)), 3) * (1 - num.Bit(whole))
 	return func(value float64) string { return words.Fixed(value, decimals) }
 }

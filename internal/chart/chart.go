@@ -6,6 +6,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -26,10 +27,11 @@ type chart struct {
 }
 
 type panel struct {
-	title  string
-	traces []*trace
+	name, title string
+	traces      []*trace
 	// sideways is whether the x values are text.
 	sideways bool
+	y        extent
 }
 
 // A trace is one layer's rows for one panel and series.
@@ -37,12 +39,14 @@ type trace struct {
 	document.Layer
 	// series is a position in the chart's series, or −1.
 	series int
+	group  string
 	points []point
 }
 
 type point struct {
-	x                  table.Value
-	xEnd, y, low, high float64
+	x, row                            table.Value
+	xEnd, y, low, high, offset, label float64
+	thin                              bool
 }
 
 type extent struct{ low, high float64 }
@@ -55,69 +59,97 @@ func (e *extent) include(values ...float64) {
 }
 
 func newChart(f document.Figure, tables map[string]*table.Table) *chart {
-	c := &chart{Figure: f, y: emptyExtent()}
+	c := &chart{Figure: f, y: emptyExtent(), series: slices.Clone(f.Colour.Order)}
 	panels := map[string]*panel{}
-	for i, layer := range f.Layers {
+	for _, layer := range f.Layers {
 		t := tables[layer.Table]
-		text, number := reader(t)
-		facet, colour, only := text(f.Facet), text(f.Colour.Column), text(f.Only.Column)
-		x, xEnd, y, low, high := t.Column(layer.X), number(layer.XEnd), number(layer.Y), number(layer.Low), number(layer.High)
+		column := reader(t)
+		facet, colour, only, group := column(f.Facet), column(f.Colour.Column), column(f.Only.Column), column(layer.Group)
+		x, xEnd, y, low, high := column(layer.X), column(layer.XEnd), column(layer.Y), column(layer.Low), column(layer.High)
+		tileRow, label, support, offset := column(layer.Row), column(layer.Label), column(layer.Support), column(layer.Offset)
+		// Marks that only accompany others make no panel of their own.
+		leads := !slices.Contains([]document.Mark{document.Band, document.Guide, document.Rule, document.Rug, document.Ring}, layer.Mark)
 		for row := range t.Len() {
-			if name := only(row); name != "" && name != f.Only.Value || math.IsNaN(y(row)) {
+			if name := only(row).String(); name != "" && name != f.Only.Value || y(row).Missing() || layer.X != "" && x(row).Missing() ||
+				layer.Mark == document.Band && low(row).Missing() {
 				continue
 			}
-			p := panels[facet(row)]
-			if p == nil && i > 0 {
+			name := cmp.Or(layer.Panel, facet(row).String())
+			at := point{x(row), tileRow(row), xEnd(row).Number, y(row).Number, low(row).Number, high(row).Number, offset(row).Number, label(row).Number, support(row).Number == 0}
+			if name == "" && !leads { // it belongs to every panel
+				for _, p := range c.panels {
+					c.add(p, layer, colour(row).String(), "", at)
+				}
+				continue
+			}
+			p := panels[name]
+			if p == nil && (!leads || f.Panels != nil && !slices.Contains(f.Panels, name)) {
 				continue
 			} else if p == nil {
-				p = &panel{title: c.name(facet(row)), sideways: x.At(row).Kind == table.Text}
-				panels[facet(row)], c.panels = p, append(c.panels, p)
+				p = &panel{name: name, title: c.name(name), sideways: x(row).Kind == table.Text && layer.Mark != document.Tile, y: emptyExtent()}
+				panels[name], c.panels = p, append(c.panels, p)
 			}
-			at := point{xEnd: xEnd(row), y: y(row), low: low(row), high: high(row)}
-			if x != nil {
-				at.x = x.At(row)
-			}
-			c.add(p, layer, colour(row), at)
+			c.add(p, layer, colour(row).String(), group(row).String(), at)
 		}
 	}
+	slices.SortStableFunc(c.panels, func(a, b *panel) int { return slices.Index(f.Panels, a.name) - slices.Index(f.Panels, b.name) })
 	return c
 }
 
-// reader returns ways to read a table's columns. A column that it lacks is all gaps.
-func reader(t *table.Table) (text func(string) func(int) string, number func(string) func(int) float64) {
-	value := func(name string) func(int) table.Value {
+func (c *chart) faceted() bool {
+	return c.Facet != "" || slices.ContainsFunc(c.Layers, func(l document.Layer) bool { return l.Panel != "" })
+}
+
+func (c *chart) extentOf(p *panel) extent {
+	if c.FreeY {
+		return p.y
+	}
+	return c.y
+}
+
+// reader returns a way to read a table's columns. A column that it lacks is all gaps.
+func reader(t *table.Table) func(name string) func(row int) table.Value {
+	return func(name string) func(int) table.Value {
 		if c := t.Column(name); c != nil {
 			return c.At
 		}
 		return func(int) table.Value { return table.TextValue("") }
 	}
-	text = func(name string) func(int) string {
-		at := value(name)
-		return func(row int) string { return at(row).String() }
-	}
-	number = func(name string) func(int) float64 {
-		at := value(name)
-		return func(row int) float64 { return at(row).Number }
-	}
-	return text, number
 }
 
-func (c *chart) add(p *panel, layer document.Layer, colour string, at point) {
+func (c *chart) add(p *panel, layer document.Layer, colour, group string, at point) {
 	series := slices.Index(c.series, colour)
-	if series < 0 && colour != "" {
+	if series < 0 && colour != "" && c.Colour.Order == nil {
 		series, c.series = len(c.series), append(c.series, colour)
 	}
-	i := slices.IndexFunc(p.traces, func(t *trace) bool { return t.series == series && t.Layer == layer })
+	i := len(p.traces) - 1
+	for i >= 0 && (p.traces[i].series != series || p.traces[i].group != group || p.traces[i].Layer != layer) {
+		i--
+	}
 	if i < 0 {
-		i, p.traces = len(p.traces), append(p.traces, &trace{Layer: layer, series: series})
+		i, p.traces = len(p.traces), append(p.traces, &trace{Layer: layer, series: series, group: group})
 	}
 	p.traces[i].points = append(p.traces[i].points, at)
-	if layer.Mark != document.Rug {
-		c.y.include(at.y, at.low, at.high)
+	for _, e := range []*extent{&c.y, &p.y} {
+		if layer.Mark != document.Rug {
+			e.include(at.y, at.low, at.high)
+		}
+		if layer.Mark == document.Bar {
+			e.include(0)
+		}
 	}
-	if layer.Mark == document.Bar {
-		c.y.include(0)
+}
+
+// classOf returns a trace's CSS classes. What belongs to no series is grey, unless it is all that the figure shows.
+func (c *chart) classOf(t *trace) string {
+	class := c.colour(t.series)
+	if t.Mark == document.Ring || t.Mark == document.Guide || t.series < 0 && (len(c.series) > 0 || t.Mark == document.Rug || t.Mark == document.Rule) {
+		class = "plain"
 	}
+	if t.Faint {
+		class += " faint"
+	}
+	return class
 }
 
 func (c *chart) name(value string) string {
@@ -149,6 +181,9 @@ type key struct {
 
 func (c *chart) legend() []key {
 	var keys []key
+	if c.Layers[0].Mark == document.Tile && c.Layers[0].Label == "" {
+		return c.shadeKeys()
+	}
 	for i, value := range c.series {
 		if name, ok := c.Colour.Names[value]; ok {
 			value = name
@@ -157,22 +192,26 @@ func (c *chart) legend() []key {
 	}
 	for _, layer := range c.Layers {
 		drawn := slices.ContainsFunc(c.panels, func(p *panel) bool {
-			return !p.sideways && slices.ContainsFunc(p.traces, func(t *trace) bool { return t.Layer == layer })
+			return (!p.sideways || layer.Mark != document.Rule) && slices.ContainsFunc(p.traces, func(t *trace) bool { return t.Layer == layer })
 		})
-		if drawn && layer.Key != "" {
-			keys = append(keys, key{layer.Mark, "plain", layer.Key})
+		k := key{layer.Mark, c.classOf(&trace{Layer: layer, series: -1}), layer.Key}
+		if drawn && layer.Key != "" && !slices.Contains(keys, k) {
+			keys = append(keys, k)
 		}
 	}
 	return keys
 }
 
-// draw lays out every panel for a width, with the same margins on all upright ones.
+// draw lays out every panel for a width.
 func (c *chart) draw(width float64) []drawing {
 	drawings := make([]drawing, len(c.panels))
 	for i, p := range c.panels {
-		if p.sideways {
+		switch {
+		case p.traces[0].Mark == document.Tile:
+			drawings[i] = c.drawTiles(p, width)
+		case p.sideways:
 			drawings[i] = c.drawSideways(p, width)
-		} else {
+		default:
 			drawings[i] = c.drawUpright(p, width)
 		}
 	}

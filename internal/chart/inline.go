@@ -19,7 +19,7 @@ const (
 func Inline(f document.Figure, tables map[string]*table.Table) string {
 	c := newChart(f, tables)
 	var out canvas
-	single := f.Facet == ""
+	single := !c.faceted()
 	if single {
 		out.printf(`<div class="chart single">`)
 	} else {
@@ -57,7 +57,7 @@ func columnsFor(panels int) int {
 // inlineSingle draws labels twice if they need another layout on a wide screen than on a narrow one.
 func (c *chart) inlineSingle(out *canvas) {
 	for i, narrow := range c.draw(narrowSingle) {
-		if wide := c.draw(wideSingle)[i]; wide.height != narrow.height {
+		if wide := c.draw(wideSingle)[i]; wide.outerHeight() != narrow.outerHeight() || wide.left != narrow.left {
 			wide.inline(out, "plot wide-only", c.Alt)
 			narrow.inline(out, "plot narrow-only", c.Alt)
 		} else {
@@ -77,7 +77,7 @@ func (c *chart) inlineLegend(out *canvas) {
 		return
 	}
 	out.printf(`<span class="legend">`)
-	if len(c.series) > 0 && c.Colour.Title != "" {
+	if c.Colour.Title != "" {
 		out.printf(`<span>%s:</span>`, escape(c.Colour.Title))
 	}
 	for _, k := range keys {
@@ -94,6 +94,6 @@ func (p *panel) describe() string {
 			e.include(at.y)
 		}
 	}
-	format := valueLabels(e)
+	format := valueLabels(e, p.whole())
 	return p.title + ": values from " + format(e.low) + " to " + format(e.high)
 }

@@ -7,15 +7,17 @@ import (
 	"strconv"
 
 	"dossier/document"
+	"dossier/internal/num"
 	"dossier/internal/words"
 )
 
 const (
 	// mostBars and mostLevels bound a panel's rows. The panel says how many it leaves out.
-	mostBars   = 50
-	mostLevels = 16
-	rowHeight  = 22
-	barHeight  = 14
+	mostBars    = 50
+	mostLevels  = 16
+	rowHeight   = 22
+	swarmHeight = 32
+	barHeight   = 14
 )
 
 // A row is one text value of a sideways panel, or the note that stands for those left out.
@@ -31,66 +33,120 @@ type row struct {
 // drawSideways draws a panel with one row for each text value. Labels go to
 // the left if they fit there, and otherwise above their marks.
 func (c *chart) drawSideways(p *panel, width float64) drawing {
-	bars := p.traces[0].Mark == document.Bar
-	d, format := drawing{top: 8, right: 10, bottom: 24}, valueLabels(c.y)
+	has := func(mark document.Mark) int {
+		return slices.IndexFunc(p.traces, func(t *trace) bool { return t.Mark == mark })
+	}
+	bars, span := has(document.Bar) >= 0, c.extentOf(p)
+	d, format, padding := drawing{top: 8, right: 10, bottom: 24}, valueLabels(span, p.whole()), 0.05
 	if bars {
-		d.right = max(textWidth(format(c.y.low)), textWidth(format(c.y.high))) + 8
+		d.right, padding = max(textWidth(format(span.low)), textWidth(format(span.high)))+8, 0.005
 	}
-	rows := p.rows(bars)
-	if i := slices.IndexFunc(p.traces, func(t *trace) bool { return t.Mark == document.Rule }); i >= 0 {
-		rows = append(rows, row{value: p.traces[i].Key, rule: true})
+	s := &sideways{rows: p.rows(bars, c.KeepOrder), format: format, pitch: rowHeight}
+	if i := has(document.Rule); i >= 0 {
+		s.rows = append(s.rows, row{value: p.traces[i].Key, rule: true})
 	}
-	above := c.arrange(rows, &d, width)
-
-	s := &sheet{width: width - d.left - d.right, height: d.height}
-	padding := 0.05
-	if bars {
-		padding = 0.005
+	if has(document.Dots) >= 0 || len(c.series) > 1 && has(document.Point) >= 0 {
+		s.pitch = swarmHeight
 	}
-	x := newAxis(c.y, padding, bars, false, 7, across(s.width))
-	var labels, marks canvas
-	labels.bottomLabels(x, &d, s.width)
-	s.drawRowGrid(rows, x, bars, above)
-	for _, r := range rows {
+	above := c.arrange(s.rows, &d, width, s.pitch)
+	s.width, s.height = width-d.left-d.right, d.height
+	s.x = newAxis(span, padding, bars, false, 7, across(s.width))
+	s.labels.bottomLabels(s.x, &d, s.width)
+	s.drawRowGrid(s.rows, s.x, bars, above)
+	for _, r := range s.rows {
 		class := "name"
 		if r.note || r.rule {
 			class = "note"
 		}
 		if above || r.note {
-			labels.text(class, "0", 0, r.labelY, r.lines...)
+			s.labels.text(class, "0", 0, r.labelY, r.lines...)
 		} else {
-			labels.text(class+" end", "0", -8, r.labelY, r.lines...)
+			s.labels.text(class+" end", "0", -8, r.labelY, r.lines...)
 		}
 	}
-	across := func(value float64) float64 { return x.share(value) * s.width }
-	for _, t := range p.traces {
-		var shape, whiskers path
-		class := c.colour(t.series)
-		for _, at := range t.points {
-			i := slices.IndexFunc(rows, func(r row) bool {
-				return r.rule && t.Mark == document.Rule || !r.note && !r.rule && r.value == at.x.Text
-			})
-			switch {
-			case t.Mark == document.Rule:
-				marks.circle("ring "+class, x.share(at.y), rows[i].y, 3.5)
-			case i < 0 || t.Faint:
-			case bars:
-				y, end := rows[i].y, max(at.y, 0)
-				shape.box(across(0), across(at.y), y-barHeight/2, y+barHeight/2)
-				if at.high > at.low {
-					whiskers.horizontal(across(at.low), across(at.high), y)
-					end = max(end, at.high)
-				}
-				labels.text("", percent(x.share(end)), 6, y+4, format(at.y))
-			default:
-				marks.circle("dot "+class, x.share(at.y), rows[i].y, 4)
-			}
-		}
-		s.path(string(t.Mark)+" "+class, &shape)
-		s.path("whisker", &whiskers)
+	for _, t := range backToFront(p.traces) {
+		s.draw(t, c.classOf(t), len(c.series), above)
 	}
-	d.body = s.markup() + marks.String() + labels.String()
+	d.body = s.markup() + s.marks.String() + s.labels.String()
 	return d
+}
+
+// whole reports whether every y is a count.
+func (p *panel) whole() bool {
+	return !slices.ContainsFunc(p.traces, func(t *trace) bool {
+		return slices.ContainsFunc(t.points, func(at point) bool { return at.y != math.Trunc(at.y) })
+	})
+}
+
+// A sideways is a panel with text values, being drawn.
+type sideways struct {
+	sheet
+	rows          []row
+	pitch         float64
+	x             axis
+	format        func(float64) string
+	marks, labels canvas
+}
+
+func (s *sideways) at(value float64) float64 { return s.x.share(value) * s.width }
+
+func (s *sideways) draw(t *trace, class string, series int, above bool) {
+	var shape, negative, whiskers path
+	for _, at := range t.points {
+		i := slices.IndexFunc(s.rows, func(r row) bool {
+			return r.rule && t.Mark == document.Rule || !r.note && !r.rule && r.value == at.x.Text
+		})
+		if t.Mark == document.Guide {
+			s.guide(&shape, s.at(at.y), above)
+		}
+		if i < 0 || t.Faint && t.Group == "" {
+			continue
+		}
+		switch y := s.rows[i].y; {
+		case t.Mark == document.Rule || t.Mark == document.Ring:
+			s.marks.circle("ring "+class, s.x.share(at.y), y, 3.5+3*float64(num.Bit(t.Mark == document.Ring)))
+		case t.Mark == document.Band:
+			shape.box(s.at(at.low), s.at(at.high), y-5, y+5)
+		case t.Mark == document.Dots:
+			shape.dots([]xy{{s.at(at.y), y + at.offset*(s.pitch/2-3)}})
+		case t.Faint:
+			shape.vertical(s.at(at.y), y-4, y+4)
+		case t.Mark == document.Bar:
+			bar, end := &shape, max(at.y, 0)
+			if t.Signed && at.y < 0 {
+				bar = &negative
+			}
+			bar.box(s.at(0), s.at(at.y), y-barHeight/2, y+barHeight/2)
+			if at.high > at.low {
+				whiskers.horizontal(s.at(at.low), s.at(at.high), y)
+				end = max(end, at.high)
+			}
+			s.labels.text("", percent(s.x.share(end)), 6, y+4, s.format(at.y))
+		default:
+			if t.Mark == document.Point && series > 1 { // so that the whiskers do not hide each other
+				y += (float64(t.series)/float64(series-1) - 0.5) * min(6*float64(series-1), s.pitch-12)
+			}
+			if at.high > at.low {
+				shape.horizontal(s.at(at.low), s.at(at.high), y)
+			}
+			s.marks.circle("dot "+class, s.x.share(at.y), y, 4)
+		}
+	}
+	s.path(string(t.Mark)+" "+class, &shape)
+	s.path("bar h1", &negative)
+	s.path("whisker", &whiskers)
+}
+
+// guide draws a line down the panel, with gaps for any labels above the marks.
+func (s *sideways) guide(shape *path, x float64, above bool) {
+	if !above {
+		shape.vertical(x, 0, s.height)
+	}
+	for _, r := range s.rows {
+		if above && !r.note {
+			shape.vertical(x, r.y-barHeight/2, r.y+barHeight/2)
+		}
+	}
 }
 
 func (s *sheet) drawRowGrid(rows []row, x axis, bars, above bool) {
@@ -113,32 +169,40 @@ func (s *sheet) drawRowGrid(rows []row, x axis, bars, above bool) {
 
 // rows lists a panel's values. Bars keep their order. Levels go from the
 // highest y to the lowest, unless they are numbers; too many lose their middle.
-func (p *panel) rows(bars bool) []row {
-	points := slices.Clone(p.traces[0].points)
+func (p *panel) rows(bars, keepOrder bool) []row {
+	var points []point
+	seen := map[string]bool{"": true}
+	for _, t := range p.traces {
+		for _, at := range t.points {
+			if !seen[at.x.Text] {
+				points, seen[at.x.Text] = append(points, at), true
+			}
+		}
+	}
 	numeric := !slices.ContainsFunc(points, func(at point) bool {
 		_, err := strconv.ParseFloat(at.x.Text, 64)
 		return err != nil
 	})
-	if !bars && (!numeric || len(points) > mostLevels+1) {
+	if !bars && !keepOrder && (!numeric || len(points) > mostLevels+1) {
 		slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(b.y, a.y) })
 	}
 	rows := make([]row, len(points))
 	for i, at := range points {
 		rows[i].value = at.x.Text
 	}
-	switch n := len(rows); {
-	case bars && n > mostBars+1:
-		return append(rows[:mostBars], row{value: words.Whole(n-mostBars) + " more in report.json", note: true})
-	case !bars && n > mostLevels+1:
+	switch n, most := len(rows), cmp.Or(p.traces[0].Limit, mostBars); {
+	case (bars || keepOrder) && n > most+1:
+		return append(rows[:most], row{value: words.Whole(n-most) + " more in report.json", note: true})
+	case !bars && !keepOrder && n > mostLevels+1:
 		return slices.Replace(rows, mostLevels/2, n-mostLevels/2, row{value: words.Whole(n-mostLevels) + " more between", note: true})
 	}
 	return rows
 }
 
 // arrange wraps the labels and stacks the rows, and sets the drawing's left margin and height.
-func (c *chart) arrange(rows []row, d *drawing, width float64) (above bool) {
+func (c *chart) arrange(rows []row, d *drawing, width, pitch float64) (above bool) {
 	label := func(r row) string {
-		if c.Facet == "" {
+		if !c.faceted() {
 			return c.name(r.value)
 		}
 		return r.value
@@ -161,23 +225,24 @@ func (c *chart) arrange(rows []row, d *drawing, width float64) (above bool) {
 			d.height += rowHeight
 		case above:
 			r.lines, r.labelY = wrap(label(*r), width-20, 4), d.height+fontSize
-			d.height += float64(len(r.lines)*lineHeight) + rowHeight
-			r.y = d.height - rowHeight + 2 + barHeight/2
+			d.height += float64(len(r.lines)*lineHeight) + pitch
+			r.y = d.height - pitch/2 - 2
 		default:
 			r.lines = wrap(label(*r), gutter, 4)
-			height := float64(rowHeight + (len(r.lines)-1)*lineHeight)
-			r.labelY, r.y = d.height+rowHeight/2+4, d.height+height/2
+			text := float64((len(r.lines) - 1) * lineHeight)
+			height := max(pitch, rowHeight+text)
+			r.labelY, r.y = d.height+(height-text)/2+4, d.height+height/2
 			d.height += height
 		}
 	}
 	d.height += 3
 	// Spread few rows out, so that the axis lines up with those of the panels beside it.
-	if spare := facetHeight - d.height; c.Facet != "" && spare > 0 {
+	if spare := c.plotHeight() - d.height; spare > 0 && c.faceted() && slices.ContainsFunc(c.panels, func(p *panel) bool { return !p.sideways }) {
 		for i := range rows {
 			shift := spare * float64(i+1) / float64(len(rows)+1)
 			rows[i].labelY, rows[i].y = rows[i].labelY+shift, rows[i].y+shift
 		}
-		d.height = facetHeight
+		d.height = c.plotHeight()
 	}
 	return above
 }

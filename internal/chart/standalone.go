@@ -33,7 +33,7 @@ func Standalone(f document.Figure, tables map[string]*table.Table) string {
 		line := drawings[first:min(first+columns, len(drawings))]
 		top, tallest := y, 0.0
 		for i := range line {
-			if f.Facet != "" {
+			if c.faceted() {
 				title := wrap(c.panels[first+i].title, panelWidth/titleScale, 4)
 				top = max(top, body.paragraph("heading name", float64(i)*(panelWidth+columnGap), y+6, title))
 			}
@@ -69,7 +69,7 @@ func (c *chart) standaloneLegend(out *canvas, top, width float64) float64 {
 	if len(keys) == 0 {
 		return top
 	}
-	if len(c.series) > 0 && c.Colour.Title != "" {
+	if c.Colour.Title != "" {
 		keys = slices.Insert(keys, 0, key{text: c.Colour.Title + ":"})
 	}
 	const swatch = 22
@@ -81,6 +81,8 @@ func (c *chart) standaloneLegend(out *canvas, top, width float64) float64 {
 		}
 		if k.mark == document.Ring {
 			out.printf(`<circle class="ring %s" cx="%s" cy="%s" r="5"/>`, k.class, px(x+10), px(y))
+		} else if k.mark == document.Band || k.mark == document.Tile {
+			out.printf(`<path class="%s %s" d="M%s %sh16v10h-16z"/>`, k.mark, k.class, px(x+1), px(y-5))
 		} else if k.mark != "" {
 			out.printf(`<path class="%s %s" d="M%s %sh16"/>`, k.mark, k.class, px(x+1), px(y))
 		}

@@ -65,6 +65,7 @@ type Dataset struct {
 
 	// indicators lists, for a one-hot column, those of its indicators that the data has.
 	indicators map[string][]string
+	loader     *Loader
 }
 
 // A Loader holds a dataset in the making.
@@ -84,6 +85,10 @@ type Loader struct {
 	doubts map[string]source.Doubt
 	// read lists the columns that SQL reads as the file had them.
 	read []string
+	// verbatim lists the columns that the file has as text.
+	verbatim []string
+	// sibling is whether the rows and their split are another dataset's.
+	sibling bool
 }
 
 // NewLoader reads the data, or takes the given table, and derives its columns.
@@ -106,6 +111,9 @@ func (l *Loader) Table() *table.Table { return l.table }
 // Prepare chooses the rows and the features, and splits the rows.
 func (l *Loader) Prepare(ctx context.Context, needs Needs, seed num.Seed) *Dataset {
 	l.needs, l.Sound = needs, l.Sound && !needs.Unmet
+	if l.sibling && needs.Features != nil {
+		l.spec.Features = nil
+	}
 	l.checkNames()
 	features := l.chooseFeatures()
 	l.filter(ctx)
@@ -114,8 +122,8 @@ func (l *Loader) Prepare(ctx context.Context, needs Needs, seed num.Seed) *Datas
 	l.takeFeatures(features)
 	l.takeTarget()
 	l.takeDesign()
-	l.Dataset.Table = l.table
-	if l.Sound {
+	l.Dataset.Table, l.loader = l.table, l
+	if l.Sound && !l.sibling {
 		l.split(seed)
 		l.describe()
 	}

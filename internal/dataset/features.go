@@ -25,8 +25,8 @@ func (l *Loader) chooseFeatures() []string {
 		switch {
 		case l.LeftOut[c.Name] != "":
 			reason = l.LeftOut[c.Name]
-		case l.needs.Reserved[c.Name] != "":
-			reason = l.needs.Reserved[c.Name]
+		case slices.Contains(l.needs.Predictions, c.Name):
+			reason = "it holds predictions"
 		case c.Name == l.spec.Target:
 			reason = "it is the target"
 		case c.Name == l.spec.Weight:
@@ -45,7 +45,7 @@ func (l *Loader) chooseFeatures() []string {
 			continue
 		}
 		l.LeftOut[c.Name] = reason
-		if slices.Contains(l.spec.Features, c.Name) {
+		if slices.Contains(l.spec.Features, c.Name) && !l.sibling {
 			l.fault(l.node.At("features", c.Name), "%q cannot be a feature: %s", c.Name, reason)
 		} else if slices.Contains(l.needs.Features, c.Name) {
 			l.fault(l.node.At("features"), "the model takes %q, which cannot be a feature: %s", c.Name, reason)

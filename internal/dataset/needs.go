@@ -17,8 +17,8 @@ type Needs struct {
 	Features []string
 	// Categorical lists further columns to take as categories.
 	Categorical []string
-	// Reserved says why the model uses some columns in other ways than as features.
-	Reserved map[string]string
+	// Predictions lists the columns that hold some model's predictions, and so are no features.
+	Predictions []string
 	// Outcome, if set, settles the task from the target's column, which may be nil.
 	Outcome   func(target *table.Column) Outcome
 	Threshold float64

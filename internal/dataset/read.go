@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -35,13 +34,13 @@ func (l *Loader) readFiles(ctx context.Context, scope *files.Scope, given *table
 	}
 	l.table = main
 	l.addRows(main.Len(), false)
-	if l.spec.Test.Path == "" {
-		return
-	}
 	for _, c := range main.Columns {
 		if c.Kind == table.Text {
-			options.Verbatim = append(options.Verbatim, c.Name)
+			l.verbatim = append(l.verbatim, c.Name)
 		}
+	}
+	if options.Verbatim = l.verbatim; l.spec.Test.Path == "" {
+		return
 	}
 	test := l.readFile(ctx, scope, l.spec.Test.Path, l.node.At("test"), options)
 	if test == nil {
@@ -154,7 +153,7 @@ func (l *Loader) isCategorical(name string) bool {
 
 // checkDoubts raises the doubts about the columns that the report uses.
 func (l *Loader) checkDoubts(features []string) {
-	used := slices.Concat(l.read, features, slices.Collect(maps.Keys(l.needs.Reserved)), []string{l.spec.Target, l.spec.Weight, l.spec.Group, l.spec.Time})
+	used := slices.Concat(l.read, features, l.needs.Predictions, []string{l.spec.Target, l.spec.Weight, l.spec.Group, l.spec.Time})
 	for _, name := range l.table.Names() {
 		_, replaced := l.spec.Derive[name]
 		if doubt := l.doubt(name); doubt != "" && slices.Contains(used, name) && (!replaced || slices.Contains(l.read, name)) {

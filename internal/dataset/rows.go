@@ -62,27 +62,28 @@ func (l *Loader) param(name string) (table.Value, error) {
 
 // derive adds the columns in the spec's order, so that each can use those before it.
 func (l *Loader) derive(ctx context.Context) {
-	if len(l.spec.Derive) == 0 {
-		return
+	for _, name := range l.node.Child("derive").Keys() {
+		l.deriveOne(ctx, name)
 	}
-	for _, name := range l.node.Get("derive").Keys() {
-		result, ok := query.Result{}, false
-		if expression, decoded := l.spec.Derive[name]; decoded {
-			result, ok = l.sql(ctx, query.Evaluate, expression, l.node.At("derive", name))
-		}
-		if ok && l.Sound && len(result.Reads) > 0 && result.Column.Gaps() == l.table.Len() {
-			l.fault(l.node.At("derive", name), "this gives a gap in every row; note that SQL's date functions take dates written year first")
-		}
-		if !ok {
-			l.Sound, result.Column = false, gaps(name, l.table.Len())
-		}
-		sources := slices.Clone(result.Reads)
-		for _, read := range result.Reads {
-			sources = append(sources, l.Sources[read]...)
-		}
-		result.Column.Name = name
-		l.table, l.Sources[name] = l.table.With(result.Column), sources
+}
+
+func (l *Loader) deriveOne(ctx context.Context, name string) {
+	result, ok := query.Result{}, false
+	if expression, decoded := l.spec.Derive[name]; decoded {
+		result, ok = l.sql(ctx, query.Evaluate, expression, l.node.At("derive", name))
 	}
+	if ok && l.Sound && len(result.Reads) > 0 && result.Column.Gaps() == l.table.Len() {
+		l.fault(l.node.At("derive", name), "this gives a gap in every row; note that SQL's date functions take dates written year first")
+	}
+	if !ok {
+		l.Sound, result.Column = false, gaps(name, l.table.Len())
+	}
+	sources := slices.Clone(result.Reads)
+	for _, read := range result.Reads {
+		sources = append(sources, l.Sources[read]...)
+	}
+	result.Column.Name = name
+	l.table, l.Sources[name] = l.table.With(result.Column), sources
 }
 
 // filter applies where, and marks the rows that meet the test condition.

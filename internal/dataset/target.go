@@ -149,6 +149,7 @@ func (l *Loader) takeDesign() {
 	}
 	if l.spec.Group != "" {
 		l.Group = l.table.Column(l.spec.Group)
+		l.Target.Groups = l.Group.Numbers
 	}
 	if l.spec.Time != "" {
 		l.Time = l.instants(l.table.Column(l.spec.Time))

@@ -9,6 +9,7 @@ import (
 
 	"dossier/internal/metric"
 	"dossier/internal/num"
+	"dossier/internal/resample"
 	"dossier/internal/words"
 	"dossier/internal/work"
 	"dossier/model"
@@ -138,6 +139,9 @@ func (p *Plan) choose(scores [][]float64) (*model.Tuning, error) {
 
 func (p *Plan) trial(ctx context.Context, m model.Model, rows []int) (t model.Trial, err error) {
 	t = model.Trial{Model: m, Features: p.Features, Target: p.Target}.Take(rows)
+	if t.Rows = rows; len(p.Test) > 0 {
+		t.Rows = num.Sequence(len(rows))
+	}
 	t.Predictions, err = m.Predict(ctx, t.Features)
 	return t, err
 }
@@ -166,9 +170,24 @@ func (r *Result) Holdout(ctx context.Context) (*model.Holdout, error) {
 		return nil, err
 	}
 	h := &model.Holdout{Rounds: slices.Collect(slices.Chunk(model.Round(trials), p.FoldCount))}
-	h.Source = fmt.Sprintf("%s held out in turn (%s)", words.Count(len(h.Rounds[0].Target().Values), "row"), p.Scheme())
+	h.Source, h.Scheme = words.Count(len(h.Rounds[0].Joined().Rows), "held-out row"), p.Scheme()
 	if p.Time != nil && len(p.Trainers)*len(p.Sizes) > 1 {
 		h.Caution = "The same periods chose the model's settings, so this score may be a little too good. Setting data.test keeps the latest rows for an independent one."
 	}
 	return h, nil
+}
+
+// Refits trains the chosen settings on resamples of the training rows, or of their groups.
+func (r *Result) Refits(ctx context.Context, count int) ([]model.Model, error) {
+	p := r.plan
+	units, tick := resample.UnitsOf(p.Target.Take(p.Train)), work.Step(ctx, "Refitting for bands", count*r.size)
+	return work.Map(ctx, count, func(i int) (model.Model, error) {
+		rows := make([]int, 0, len(p.Train))
+		for position, times := range units.Draw(p.Seed.For("refit rows", i)) {
+			for range int(times) {
+				rows = append(rows, p.Train[position])
+			}
+		}
+		return r.trainer.Train(ctx, rows, r.size, uint64(p.Seed.For("refit", i)), tick)
+	})
 }

@@ -7,19 +7,22 @@ import (
 	"dossier/model"
 )
 
-// Decide returns the class predicted for a row: positive from the threshold
-// up, or else the likeliest class, the first on a tie.
-func Decide(t model.Target, p model.Predictions, row int) int {
-	if t.Task == model.Binary {
-		return num.Bit(p[0][row] >= t.Threshold)
-	}
-	best := 0
-	for class := range p {
-		if p[class][row] > p[best][row] {
-			best = class
+// Decisions returns the class predicted for each row: positive from the
+// threshold up, or else the likeliest class, the first on a tie.
+func Decisions(t model.Target, p model.Predictions) []int {
+	decisions := make([]int, len(p[0]))
+	for row := range decisions {
+		if t.Task == model.Binary {
+			decisions[row] = num.Bit(p[0][row] >= t.Threshold)
+			continue
+		}
+		for class := range p {
+			if p[class][row] > p[decisions[row]][row] {
+				decisions[row] = class
+			}
 		}
 	}
-	return best
+	return decisions
 }
 
 // outcomes is the weight of the rows that are in a class, that are predicted
@@ -29,16 +32,13 @@ type outcomes struct{ actual, predicted, both, total float64 }
 // A confusion has each class's outcomes.
 type confusion []outcomes
 
-func tally(t model.Target, p model.Predictions) confusion {
-	c := make(confusion, len(t.Classes))
-	total := 0.0
+func tally(t model.Target, decisions []int, weights []float64) confusion {
+	c, total := make(confusion, len(t.Classes)), 0.0
 	for row, truth := range t.Values {
-		w, decision := num.Weight(t.Weights, row), Decide(t, p, row)
+		w, decision := num.Weight(weights, row), decisions[row]
 		c[int(truth)].actual += w
 		c[decision].predicted += w
-		if decision == int(truth) {
-			c[decision].both += w
-		}
+		c[decision].both += float64(w * float64(num.Bit(decision == int(truth))))
 		total += w
 	}
 	for class := range c {
@@ -47,15 +47,10 @@ func tally(t model.Target, p model.Predictions) confusion {
 	return c
 }
 
-func decided(score func(confusion) float64) func(model.Target, model.Predictions) float64 {
-	return func(t model.Target, p model.Predictions) float64 { return score(tally(t, p)) }
-}
-
-// perDecision scores the positive class, or averages the classes that occur or are predicted.
-func perDecision(score func(outcomes) float64) func(model.Target, model.Predictions) float64 {
-	return func(t model.Target, p model.Predictions) float64 {
-		c := tally(t, p)
-		if t.Task == model.Binary {
+// perClass scores the positive class, or averages the classes that occur or are predicted.
+func perClass(score func(outcomes) float64) func(confusion) float64 {
+	return func(c confusion) float64 {
+		if len(c) == 2 {
 			return score(c[1])
 		}
 		var scores []float64

@@ -7,61 +7,60 @@ import (
 	"dossier/model"
 )
 
-// mean returns the weighted mean of each row's loss. A row of weight 0 counts for nothing.
-func mean(t model.Target, loss func(row int, truth float64) float64) float64 {
-	var sum, total float64
-	for row, truth := range t.Values {
-		if w := num.Weight(t.Weights, row); w > 0 {
-			sum += float64(w * loss(row, truth))
-			total += w
+// A rowLoss gives each row's loss.
+type rowLoss func(model.Target, model.Predictions) []float64
+
+func byValue(loss func(truth, prediction float64) float64) rowLoss {
+	return func(t model.Target, p model.Predictions) []float64 {
+		losses := make([]float64, len(t.Values))
+		for output := range p {
+			for row, y := range t.Truth(output) {
+				losses[row] += loss(y, p[output][row])
+			}
 		}
+		return losses
 	}
-	return sum / total
 }
 
-func squaredError(t model.Target, p model.Predictions) float64 {
-	return mean(t, func(row int, y float64) float64 { return (y - p[0][row]) * (y - p[0][row]) })
-}
-
-func rmse(t model.Target, p model.Predictions) float64 { return math.Sqrt(squaredError(t, p)) }
-
-func mae(t model.Target, p model.Predictions) float64 {
-	return mean(t, func(row int, y float64) float64 { return math.Abs(y - p[0][row]) })
-}
-
-// mape is undefined if a true value is 0, where scikit-learn gives a huge number.
-func mape(t model.Target, p model.Predictions) float64 {
-	return mean(t, func(row int, y float64) float64 { return ratio(math.Abs(y-p[0][row]), math.Abs(y)) })
-}
-
-func r2(t model.Target, p model.Predictions) float64 {
-	return 1 - ratio(squaredError(t, p), num.Variance(t.Values, t.Weights))
-}
+var (
+	// squaredError sums over the classes of a multiclass model, whose Brier score so runs from 0 to 2.
+	squaredError  = byValue(func(y, p float64) float64 { return (y - p) * (y - p) })
+	absoluteError = byValue(func(y, p float64) float64 { return math.Abs(y - p) })
+	// relativeError is undefined if a true value is 0, where scikit-learn gives a huge number.
+	relativeError = byValue(func(y, p float64) float64 { return ratio(math.Abs(y-p), math.Abs(y)) })
+)
 
 // logLoss holds probabilities within one rounding error of 0 and 1, as scikit-learn does.
-func logLoss(t model.Target, p model.Predictions) float64 {
+func logLoss(t model.Target, p model.Predictions) []float64 {
 	const epsilon = 0x1p-52
-	return mean(t, func(row int, class float64) float64 {
+	losses := make([]float64, len(t.Values))
+	for row, class := range t.Values {
 		chance := math.Abs(1 - class - p[0][row])
 		if len(p) > 1 {
 			chance = p[int(class)][row]
 		}
-		return -math.Log(min(max(chance, epsilon), 1-epsilon))
-	})
+		losses[row] = -math.Log(min(max(chance, epsilon), 1-epsilon))
+	}
+	return losses
 }
 
-// brier sums over the classes of a multiclass model, so it then runs from 0 to 2.
-func brier(t model.Target, p model.Predictions) float64 {
-	if t.Task == model.Binary {
+// Losses returns how wrong each prediction is: its squared error, or its log
+// loss. A raw score's is how far its rank lies from its class's end of the ranking.
+func Losses(t model.Target, p model.Predictions) []float64 {
+	switch {
+	case t.Task == model.Regression:
 		return squaredError(t, p)
+	case !t.Raw:
+		return logLoss(t, p)
 	}
-	return mean(t, func(row int, class float64) (sum float64) {
-		for k := range p {
-			miss := float64(num.Bit(k == int(class))) - p[k][row]
-			sum += float64(miss * miss)
+	shares := make(model.Predictions, len(p))
+	for output := range p {
+		shares[output] = num.Ranks(p[output])
+		for row := range shares[output] {
+			shares[output][row] /= float64(len(t.Values))
 		}
-		return sum
-	})
+	}
+	return squaredError(t, shares)
 }
 
 func ratio(numerator, denominator float64) float64 {

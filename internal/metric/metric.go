@@ -18,8 +18,12 @@ type Metric struct {
 	Meaning     string
 	// Sign is 1 if larger is better, −1 if smaller is, and 0 if neither.
 	Sign  float64
-	Score func(model.Target, model.Predictions) float64
 	tasks []model.Task
+
+	// A metric is a mean of losses, a score of a ranking, or a score of decisions.
+	loss    rowLoss
+	ranking func(groups []Tie, total Tie) float64
+	decided func(confusion) float64
 }
 
 var (
@@ -29,21 +33,41 @@ var (
 )
 
 var all = []Metric{
-	{"auc", "AUC", "Chance that a row of the class is ranked above a row outside it", 1, perClass(auc), classifiers},
-	{"average_precision", "average precision", "Precision averaged over all levels of recall", 1, perClass(averagePrecision), classifiers},
-	{"log_loss", "log loss", "Mean of −ln(probability given to the true class)", -1, logLoss, classifiers},
-	{"brier", "Brier score", "Mean squared error of the probabilities", -1, brier, classifiers},
-	{"accuracy", "accuracy", "Share of rows given the right class", 1, decided(confusion.accuracy), classifiers},
-	{"precision", "precision", "Share of rows predicted to be in the class that are", 1, perDecision(outcomes.precision), classifiers},
-	{"recall", "recall", "Share of the class's rows that are found", 1, perDecision(outcomes.recall), classifiers},
-	{"fpr", "false positive rate", "Share of negative rows predicted positive", -1, perDecision(outcomes.falsePositiveRate), binary},
-	{"selection_rate", "selection rate", "Share of all rows predicted positive", 0, perDecision(outcomes.selectionRate), binary},
-	{"f1", "F1", "Harmonic mean of precision and recall", 1, perDecision(outcomes.f1), classifiers},
-	{"mcc", "MCC", "Correlation between predicted and true classes", 1, decided(confusion.mcc), classifiers},
-	{"rmse", "RMSE", "Root of the mean squared error", -1, rmse, regression},
-	{"mae", "MAE", "Mean absolute error", -1, mae, regression},
-	{"mape", "MAPE", "Mean absolute error as a share of the true value", -1, mape, regression},
-	{"r2", "R²", "Share of the variance that the model accounts for", 1, r2, regression},
+	{Name: "auc", Label: "AUC", Meaning: "Chance that a row of the class is ranked above a row outside it", Sign: 1, tasks: classifiers, ranking: AUC},
+	{Name: "average_precision", Label: "average precision", Meaning: "Precision averaged over all levels of recall", Sign: 1, tasks: classifiers, ranking: AveragePrecision},
+	{Name: "log_loss", Label: "log loss", Meaning: "Mean of −ln(probability given to the true class)", Sign: -1, tasks: classifiers, loss: logLoss},
+	{Name: "brier", Label: "Brier score", Meaning: "Mean squared error of the probabilities", Sign: -1, tasks: classifiers, loss: squaredError},
+	{Name: "accuracy", Label: "accuracy", Meaning: "Share of rows given the right class", Sign: 1, tasks: classifiers, decided: confusion.accuracy},
+	{Name: "precision", Label: "precision", Meaning: "Share of rows predicted to be in the class that are", Sign: 1, tasks: classifiers, decided: perClass(outcomes.precision)},
+	{Name: "recall", Label: "recall", Meaning: "Share of the class's rows that are found", Sign: 1, tasks: classifiers, decided: perClass(outcomes.recall)},
+	{Name: "fpr", Label: "false positive rate", Meaning: "Share of negative rows predicted positive", Sign: -1, tasks: binary, decided: perClass(outcomes.falsePositiveRate)},
+	{Name: "selection_rate", Label: "selection rate", Meaning: "Share of all rows predicted positive", tasks: binary, decided: perClass(outcomes.selectionRate)},
+	{Name: "f1", Label: "F1", Meaning: "Harmonic mean of precision and recall", Sign: 1, tasks: classifiers, decided: perClass(outcomes.f1)},
+	{Name: "mcc", Label: "MCC", Meaning: "Correlation between predicted and true classes", Sign: 1, tasks: classifiers, decided: confusion.mcc},
+	{Name: "rmse", Label: "RMSE", Meaning: "Root of the mean squared error", Sign: -1, tasks: regression, loss: squaredError},
+	{Name: "mae", Label: "MAE", Meaning: "Mean absolute error", Sign: -1, tasks: regression, loss: absoluteError},
+	{Name: "mape", Label: "MAPE", Meaning: "Mean absolute error as a share of the true value", Sign: -1, tasks: regression, loss: relativeError},
+	{Name: "r2", Label: "R²", Meaning: "Share of the variance that the model accounts for", Sign: 1, tasks: regression, loss: squaredError},
+}
+
+// Names returns the metrics' names, and a map from each to the reader's.
+func Names(metrics []Metric) (names []string, labels map[string]string) {
+	labels = map[string]string{}
+	for _, m := range metrics {
+		names, labels[m.Name] = append(names, m.Name), words.Capital(m.Label)
+	}
+	return names, labels
+}
+
+// Pick returns those of the named metrics that suit a target, in the order given.
+func Pick(t model.Target, names ...string) (picked []Metric) {
+	suited := For(t)
+	for _, name := range names {
+		if i := slices.IndexFunc(suited, func(m Metric) bool { return m.Name == name }); i >= 0 {
+			picked = append(picked, suited[i])
+		}
+	}
+	return picked
 }
 
 // For lists the metrics that suit a target. Raw scores have only those of ranking. With no task, all suit.

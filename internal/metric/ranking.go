@@ -1,65 +1,121 @@
 package metric
 
 import (
+	"slices"
+
 	"dossier/internal/num"
 	"dossier/model"
 )
 
-// A tie is the weight, inside and outside a class, of the rows that share one score.
-type tie struct{ inside, outside float64 }
+// A Ranking is rows in order of one output's score, highest first.
+type Ranking struct {
+	// Scores are the distinct scores.
+	Scores []float64
+	// For each place in the order: its row, its position in Scores, and 1 if it is in the class.
+	rows, groups []int
+	inside       []float64
+}
 
-// ties groups rows by score, highest first, so that row order changes nothing.
-func ties(t model.Target, scores []float64, class int) (groups []tie, total tie) {
-	order := num.Order(scores)
-	groups = make([]tie, 0, len(order))
-	for i := len(order) - 1; i >= 0; i-- {
-		row := order[i]
-		if i == len(order)-1 || scores[row] != scores[order[i+1]] {
-			groups = append(groups, tie{})
+// A Tie is the weight, inside and outside a class, of the rows that share one score.
+type Tie struct{ Inside, Outside float64 }
+
+// Rank ranks the rows for an output's class.
+func Rank(t model.Target, p model.Predictions, output int) Ranking {
+	r, truth := Ranking{rows: num.Order(p[output])}, t.Truth(output)
+	slices.Reverse(r.rows)
+	r.groups, r.inside = make([]int, len(r.rows)), make([]float64, len(r.rows))
+	for i, row := range r.rows {
+		if score := p[output][row]; i == 0 || score != r.Scores[len(r.Scores)-1] {
+			r.Scores = append(r.Scores, score)
 		}
-		w := num.Weight(t.Weights, row)
-		inside := float64(w * float64(num.Bit(int(t.Values[row]) == class)))
-		group := &groups[len(groups)-1]
-		group.inside, group.outside = group.inside+inside, group.outside+(w-inside)
-		total.inside, total.outside = total.inside+inside, total.outside+(w-inside)
+		r.groups[i], r.inside[i] = len(r.Scores)-1, truth[row]
+	}
+	return r
+}
+
+// Ties sums the rows by score, so that their order changes nothing.
+func (r Ranking) Ties(weights []float64) (groups []Tie, total Tie) {
+	groups = make([]Tie, len(r.Scores))
+	for i, row := range r.rows {
+		w := num.Weight(weights, row)
+		inside, group := float64(w*r.inside[i]), &groups[r.groups[i]]
+		group.Inside, group.Outside = group.Inside+inside, group.Outside+(w-inside)
+		total.Inside, total.Outside = total.Inside+inside, total.Outside+(w-inside)
 	}
 	return groups, total
 }
 
-// perClass scores the positive class, or averages each class that occurs against the rest.
-func perClass(score func(groups []tie, total tie) float64) func(model.Target, model.Predictions) float64 {
-	return func(t model.Target, p model.Predictions) float64 {
-		if t.Task == model.Binary {
-			return score(ties(t, p[0], 1))
-		}
-		var scores []float64
-		for class := range p {
-			if groups, total := ties(t, p[class], class); total.inside > 0 {
-				scores = append(scores, score(groups, total))
-			}
-		}
-		return num.Mean(scores, nil)
-	}
-}
-
-// auc is the share of (inside, outside) pairs in the right order; a tied pair counts half.
-func auc(groups []tie, total tie) float64 {
+// AUC is the share of (inside, outside) pairs in the right order; a tied pair counts half.
+func AUC(groups []Tie, total Tie) float64 {
 	var above, pairs float64
 	for _, g := range groups {
-		pairs += float64(g.outside * (above + g.inside/2))
-		above += g.inside
+		pairs += float64(g.Outside * (above + g.Inside/2))
+		above += g.Inside
 	}
-	return ratio(pairs, total.inside*total.outside)
+	return ratio(pairs, total.Inside*total.Outside)
 }
 
-// averagePrecision is Σ (gain in recall) × precision, over the thresholds.
-func averagePrecision(groups []tie, total tie) float64 {
+// AveragePrecision is Σ (gain in recall) × precision, over the thresholds.
+func AveragePrecision(groups []Tie, total Tie) float64 {
 	var found, selected, sum float64
 	for _, g := range groups {
-		found, selected = found+g.inside, selected+g.inside+g.outside
-		if g.inside > 0 {
-			sum += g.inside * found / selected
+		found, selected = found+g.Inside, selected+g.Inside+g.Outside
+		sum += g.Inside * found / max(selected, 1e-300)
+	}
+	return ratio(sum, total.Inside)
+}
+
+// A Cut is the outcome of selecting the rows that score at least a threshold.
+type Cut struct {
+	Threshold float64
+	// Selected has the weight selected, and Total all of it.
+	Selected, Total Tie
+}
+
+// Cuts returns the cut at each distinct score, highest first.
+func (r Ranking) Cuts(weights []float64) []Cut {
+	groups, total := r.Ties(weights)
+	cuts, selected := make([]Cut, len(groups)), Tie{}
+	for i, g := range groups {
+		selected = Tie{selected.Inside + g.Inside, selected.Outside + g.Outside}
+		cuts[i] = Cut{r.Scores[i], selected, total}
+	}
+	return cuts
+}
+
+func (c Cut) outcomes() outcomes {
+	return outcomes{c.Total.Inside, c.Selected.Inside + c.Selected.Outside, c.Selected.Inside, c.Total.Inside + c.Total.Outside}
+}
+
+// Precision is the share of the selected rows that are in the class.
+func (c Cut) Precision() float64 { return c.outcomes().precision() }
+
+// Recall is the share of the class that is selected.
+func (c Cut) Recall() float64 { return c.outcomes().recall() }
+
+// FalsePositiveRate is the share of the other rows that is selected.
+func (c Cut) FalsePositiveRate() float64 { return ratio(c.Selected.Outside, c.Total.Outside) }
+
+// SelectionRate is the share of all rows that is selected.
+func (c Cut) SelectionRate() float64 { return c.outcomes().selectionRate() }
+
+// F1 is the harmonic mean of precision and recall.
+func (c Cut) F1() float64 { return c.outcomes().f1() }
+
+// Prevalence is the class's share of all rows.
+func (c Cut) Prevalence() float64 { return ratio(c.Total.Inside, c.Total.Inside+c.Total.Outside) }
+
+// Thin keeps about the given number of cuts, evenly spaced along the ROC curve, and the last.
+func Thin(cuts []Cut, most int) []Cut {
+	if len(cuts) <= most {
+		return cuts
+	}
+	var kept []Cut
+	next := 0.0
+	for i, c := range cuts {
+		if travelled := c.Recall() + c.FalsePositiveRate(); travelled >= next || i == len(cuts)-1 {
+			kept, next = append(kept, c), travelled+2/float64(most)
 		}
 	}
-	return ratio(sum, total.inside)
+	return kept
 }

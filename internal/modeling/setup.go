@@ -1,6 +1,7 @@
 package modeling
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -105,16 +106,21 @@ func (s *Setup) Needs(l *dataset.Loader) dataset.Needs {
 	}
 	n := s.source.needs(l.Table())
 	n.Threshold = s.Threshold
-	n.Categorical, n.Reserved = append(n.Categorical, s.OneHot...), map[string]string{}
+	n.Categorical, n.Predictions = append(n.Categorical, s.OneHot...), s.PredictionColumns()
 	for key, columns := range map[string]Columns{"column": s.Column, "expect": s.Expect} {
 		for class, name := range columns.all() {
-			if n.Reserved[name] = "it holds predictions"; l.Table().Column(name) == nil {
+			if l.Table().Column(name) == nil {
 				s.node.At(key, class).Errorf("%s", words.Unknown("column", name, l.Table().Names()))
 				n.Unmet = true
 			}
 		}
 	}
 	return n
+}
+
+// PredictionColumns lists the columns that hold this model's predictions.
+func (s *Spec) PredictionColumns() []string {
+	return slices.Concat(slices.Collect(maps.Values(s.Column.all())), slices.Collect(maps.Values(s.Expect.all())))
 }
 
 // all returns the columns by class. A single one has no class.
@@ -126,8 +132,8 @@ func (c Columns) all() map[string]string {
 }
 
 // Check finds the faults that show once the data is ready. Scored is whether any cell scores the model.
-func (s *Setup) Check(d *dataset.Dataset, features *table.Table, scored bool) {
-	if s.data, s.features = d, features; s.source == nil {
+func (s *Setup) Check(d *dataset.Dataset, scored bool) {
+	if s.data, s.features = d, d.Features; s.source == nil {
 		return
 	}
 	switch task := d.Target.Task; {
@@ -175,8 +181,9 @@ func (s *Setup) Close() {
 func (s *Setup) read() model.Trial {
 	all := model.Trial{Features: s.features, Target: s.data.Target}
 	if n := len(s.data.Test); n > 0 && n < len(s.data.Positions) {
-		return all.Take(s.data.Test)
+		all = all.Take(s.data.Test)
 	}
+	all.Rows = num.Sequence(cmp.Or(len(s.data.Test), len(s.data.Positions)))
 	return all
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -165,12 +166,33 @@ func (t *trained) fit(ctx context.Context) (_ *Fitted, err error) {
 		t.node.At("linear").Errorf("the features separate the classes perfectly, so no finite coefficients fit best; look for a leak, or add a penalty, as in linear: {l2: 1}")
 		return nil, nil
 	}
+	var refits []model.Model
 	return &Fitted{Description: t.describeTraining(result), Subject: analyses.Subject{
 		Model: result.Model, Tuning: result.Tuning,
 		Predictions: sync.OnceValues(func() (model.Predictions, error) { return result.Model.Predict(ctx, t.read().Features) }),
 		// Out-of-fold scoring trains again, so it waits for a cell that needs it.
 		Holdout: sync.OnceValues(func() (*model.Holdout, error) { return result.Holdout(ctx) }),
+		Refits: func(count int) (_ []model.Model, err error) {
+			if len(refits) < count {
+				refits, err = result.Refits(ctx, count)
+			}
+			return refits[:min(count, len(refits))], err
+		},
+		RefitsQuickly: t.effort(result) <= quickEffort,
 	}}, nil
+}
+
+// quickEffort is about 25 ms of one core's work.
+const quickEffort = 2e7
+
+// effort estimates the additions in one fit. It is a count and not a time, so that a report is the same on any machine.
+func (t *trained) effort(result *fit.Result) float64 {
+	width, outputs := float64(len(t.features.Columns)+8), float64(t.plan.Target.Outputs())
+	if t.Linear != nil {
+		return float64(len(t.plan.Train)) * width * width * outputs * outputs * 4
+	}
+	rounds, splits := result.Params[0].Value, result.Params[1].Value
+	return (float64(len(t.plan.Train))*float64(bits.Len(uint(splits))) + 500*splits) * width * outputs * rounds
 }
 
 func (t *trained) describeTraining(result *fit.Result) *document.Model {

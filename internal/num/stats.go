@@ -55,6 +55,14 @@ func Weight(weights []float64, row int) float64 {
 	return weights[row]
 }
 
+// Total returns the weight of n rows.
+func Total(weights []float64, n int) (total float64) {
+	for row := range n {
+		total += Weight(weights, row)
+	}
+	return total
+}
+
 // Mean returns Σwx / Σw, or NaN if there is no weight.
 func Mean(values, weights []float64) float64 {
 	var sum, total float64

@@ -22,9 +22,9 @@ type grid struct {
 }
 
 type column struct {
-	Header  string
-	Numeric bool
-	hash    bool
+	Header         string
+	Numeric        bool
+	Optional, hash bool
 }
 
 type row struct {
@@ -47,6 +47,9 @@ func (g *grid) add(texts ...string) {
 		case slices.ContainsFunc(strings.Fields(text), func(word string) bool { return utf8.RuneCountInString(word) > 14 }):
 			e.Class = "long" // may break anywhere, which would look crude in short words
 		}
+		if g.Columns[j].Optional {
+			e.Class = strings.TrimSpace(e.Class + " optional")
+		}
 		r.Entries = append(r.Entries, e)
 	}
 	g.Rows = append(g.Rows, r)
@@ -60,12 +63,18 @@ func listed(l document.Listing, t *table.Table) *grid {
 	texts := num.Matrix[string](t.Len(), len(l.Fields))
 	for j, field := range l.Fields {
 		c := t.Column(field.Column)
-		g.Columns = append(g.Columns, column{Header: field.Header, Numeric: c.Kind == table.Number})
+		g.Columns = append(g.Columns, column{Header: field.Header, Numeric: c.Kind == table.Number && field.Names == nil, Optional: field.Optional})
 		format := numberFormat(field.Digits, c)
 		for i := range texts {
 			value := c.At(i)
 			if name, ok := field.Names[value.String()]; ok {
 				texts[i][j] = name
+			} else if to := t.Column(field.To); to != nil {
+				if !value.Missing() {
+					texts[i][j] = format(value.Number) + " to " + format(to.Numbers[i])
+				}
+			} else if value.Missing() && field.Digits != document.Separate {
+				texts[i][j] = ""
 			} else if value.Kind == table.Number && (c.Kind == table.Number || !value.Missing()) {
 				texts[i][j] = format(value.Number)
 			} else {
@@ -83,9 +92,9 @@ func listed(l document.Listing, t *table.Table) *grid {
 // up to two more where its numbers would otherwise look alike.
 func numberFormat(digits document.Digits, c *table.Column) func(float64) string {
 	switch {
-	case digits == document.Exact || c.Whole():
+	case digits == document.Exact || digits == "" && c.Whole():
 		return words.Exact
-	case digits == document.Separate:
+	case digits == document.Separate || digits == document.Sparse:
 		return words.Number
 	}
 	low, high := num.Range(c.Numbers)

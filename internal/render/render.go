@@ -57,9 +57,10 @@ func HTML(doc *document.Document) ([]files.Output, error) {
 	}
 	// The chart and prose packages escape everything that they are given.
 	t, err := htmltemplate.New("report.html").Funcs(htmltemplate.FuncMap{
-		"chart": func(f *figure) htmltemplate.HTML { return htmltemplate.HTML(chart.Inline(f.Figure, f.tables)) },
-		"text":  func(text string) htmltemplate.HTML { return htmltemplate.HTML(chart.Breakable(text)) },
-		"prose": func(p *prose.Passage) htmltemplate.HTML { return htmltemplate.HTML(p.HTML) },
+		"chart":  func(f *figure) htmltemplate.HTML { return htmltemplate.HTML(chart.Inline(f.Figure, f.tables)) },
+		"text":   func(text string) htmltemplate.HTML { return htmltemplate.HTML(chart.Breakable(text)) },
+		"anchor": func(id string) htmltemplate.URL { return htmltemplate.URL("#" + id) },
+		"prose":  func(p *prose.Passage) htmltemplate.HTML { return htmltemplate.HTML(p.HTML) },
 	}).Parse(templates.HTML)
 	if err != nil {
 		return nil, err

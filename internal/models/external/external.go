@@ -3,13 +3,10 @@ package external
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
-	"dossier/internal/num"
 	"dossier/model"
 	"dossier/table"
 )
@@ -39,7 +36,7 @@ type Model struct {
 func (m *Model) Predict(ctx context.Context, features *table.Table) (model.Predictions, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	distinct, positions := deduplicate(features)
+	distinct, positions := features.Unique()
 	var all model.Predictions
 	for rows := range slices.Chunk(distinct, m.batch) {
 		reply, err := m.backend.ask(ctx, features.Take(rows))
@@ -62,22 +59,4 @@ func (m *Model) Predict(ctx context.Context, features *table.Table) (model.Predi
 		all[output] = table.Take(all[output], positions)
 	}
 	return all, nil
-}
-
-// deduplicate returns the first row of each kind, and each row's position among those.
-func deduplicate(t *table.Table) (distinct, positions []int) {
-	seen, key := map[string]int{}, make([]byte, 0, 8*len(t.Columns))
-	for _, row := range num.Sequence(t.Len()) {
-		key = key[:0]
-		for _, c := range t.Columns {
-			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(c.Numbers[row]))
-		}
-		position, known := seen[string(key)]
-		if !known {
-			position, distinct = len(distinct), append(distinct, row)
-			seen[string(key)] = position
-		}
-		positions = append(positions, position)
-	}
-	return distinct, positions
 }

@@ -9,6 +9,7 @@ import (
 	"dossier/internal/models/link"
 	"dossier/internal/models/trees"
 	"dossier/internal/num"
+	"dossier/internal/words"
 	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
@@ -151,4 +152,35 @@ func (m *Model) average(ctx context.Context, means, others [][]float64, weights 
 		}
 	}
 	return ctx.Err()
+}
+
+// Exact is always true.
+func (*Model) Exact() bool { return true }
+
+// Attribute gives each feature its effect, less its mean effect in the population. On the raw scale, that is its Shapley value.
+func (m *Model) Attribute(_ context.Context, rows *table.Table, population model.Trial) (*model.Attribution, error) {
+	columns, err := trees.Match(m.Schema, rows)
+	if err != nil {
+		return nil, err
+	}
+	usual, err := trees.Match(m.Schema, population.Features)
+	if err != nil {
+		return nil, err
+	}
+	a := model.NewAttribution(len(m.Bias), len(rows.Columns), rows.Len())
+	a.Scale, a.Method = m.Link.Scale, "exact interventional Shapley values, with all "+words.Count(population.Features.Len(), "row")+" as the background"
+	copy(a.Base, m.Bias)
+	for j, f := range m.Schema {
+		for output, e := 0, m.effect(j); output < len(m.Bias); output++ {
+			effects, values := make([]float64, len(usual[j])), a.Values[output][slices.Index(rows.Names(), f.Name)]
+			e.add(effects, output, usual[j], 1)
+			mean := num.Mean(effects, population.Target.Weights)
+			a.Base[output] += mean
+			for row := range values {
+				values[row] = -mean
+			}
+			e.add(values, output, columns[j], 1)
+		}
+	}
+	return a, nil
 }

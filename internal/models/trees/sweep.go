@@ -79,16 +79,17 @@ func (s *sweep) means(ctx context.Context, columns, raw [][]float64, weights []f
 			workers[worker] = s.newSweeper()
 		}
 		start, end := blocks.Bounds(i)
-		workers[worker].fill(newBlock(columns, start, end))
-		sums[i] = workers[worker].sum(window(raw, start, end), weights, start)
+		w := workers[worker]
+		if w.weights = weights; weights != nil {
+			w.weights = weights[start:end]
+		}
+		w.fill(newBlock(columns, start, end))
+		sums[i] = w.sum(window(raw, start, end))
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	total := 0.0
-	for row := range blocks.Rows {
-		total += num.Weight(weights, row)
-	}
+	total := num.Total(weights, blocks.Rows)
 	means := num.Matrix[float64](len(raw), len(s.grid))
 	for output, curve := range means {
 		for point := range curve {
@@ -104,8 +105,10 @@ func (s *sweep) means(ctx context.Context, columns, raw [][]float64, weights []f
 // A sweeper is one worker's scratch space.
 type sweeper struct {
 	*sweep
-	block *block
-	// steps[output][point][row] is the change in raw score from the point before.
+	block   *block
+	weights []float64
+	// steps[output][point][row] is the change in raw score from the point before. With
+	// the identity link, the rows are summed at once, into the place of the first.
 	steps [][][]float64
 	// stepped marks the points at which any row's score changes.
 	stepped []bool
@@ -113,8 +116,12 @@ type sweeper struct {
 
 func (s *sweep) newSweeper() *sweeper {
 	w := &sweeper{sweep: s, stepped: make([]bool, len(s.grid)+1)}
+	rows := sweepRows
+	if s.Link.IsIdentity() {
+		rows = 1
+	}
 	for range s.Base {
-		w.steps = append(w.steps, num.Matrix[float64](len(s.grid)+1, sweepRows))
+		w.steps = append(w.steps, num.Matrix[float64](len(s.grid)+1, rows))
 	}
 	return w
 }
@@ -134,7 +141,7 @@ func (w *sweeper) seek(t int, at int32, depth int, rows []uint16) {
 	tree := &w.Trees[t]
 	n := &tree.Nodes[at]
 	if n.Feature == w.feature {
-		w.block.add(tree.Nodes, at, depth, rows, w.steps[tree.Output][0], -1)
+		w.leave(tree, at, depth, rows)
 		w.fork(tree, at, depth, rows, 0, len(w.grid))
 		return
 	}
@@ -143,16 +150,40 @@ func (w *sweeper) seek(t int, at int32, depth int, rows []uint16) {
 	w.seek(t, n.Right, depth+1, right)
 }
 
+// leave takes away the rows' own leaves below a node.
+func (w *sweeper) leave(tree *Tree, at int32, depth int, rows []uint16) {
+	if n := &tree.Nodes[at]; n.IsLeaf() {
+		w.step(tree.Output, 0, rows, -n.Value)
+	} else if len(rows) > 0 {
+		left, right := w.block.split(n, depth, rows, w.block.columns[n.Feature])
+		w.leave(tree, n.Left, depth+1, left)
+		w.leave(tree, n.Right, depth+1, right)
+	}
+}
+
+// step changes some rows' scores from a grid point on.
+func (w *sweeper) step(output, point int, rows []uint16, change float64) {
+	w.stepped[point] = true
+	switch steps := w.steps[output][point]; {
+	case point == len(w.grid):
+	case !w.Link.IsIdentity():
+		addTo(steps, rows, change)
+	case w.weights == nil:
+		steps[0] += change * float64(len(rows))
+	default:
+		for _, row := range rows {
+			steps[0] += change * w.weights[row]
+		}
+	}
+}
+
 // fork adds the leaves that rows reach with the feature at grid[from:to].
 func (w *sweeper) fork(tree *Tree, at int32, depth int, rows []uint16, from, to int) {
 	switch n := &tree.Nodes[at]; {
 	case len(rows) == 0:
 	case n.IsLeaf():
-		w.stepped[from], w.stepped[to] = true, true
-		addTo(w.steps[tree.Output][from], rows, n.Value)
-		if to < len(w.grid) {
-			addTo(w.steps[tree.Output][to], rows, -n.Value)
-		}
+		w.step(tree.Output, from, rows, n.Value)
+		w.step(tree.Output, to, rows, -n.Value)
 	case n.Feature != w.feature:
 		left, right := w.block.split(n, depth, rows, w.block.columns[n.Feature])
 		w.fork(tree, n.Left, depth+1, left, from, to)
@@ -174,7 +205,18 @@ func (w *sweeper) fork(tree *Tree, at int32, depth int, rows []uint16, from, to 
 }
 
 // sum returns the block's weighted sum of responses by output and point, and clears the steps.
-func (w *sweeper) sum(raw [][]float64, weights []float64, start int) [][]float64 {
+func (w *sweeper) sum(raw [][]float64) [][]float64 {
+	weights := w.weights
+	if w.Link.IsIdentity() {
+		total, rows := num.Total(weights, len(raw[0])), raw
+		raw, weights = nil, nil
+		for _, scores := range rows {
+			raw = append(raw, []float64{num.Mean(scores, w.weights) * total})
+			if total == 0 {
+				raw[len(raw)-1][0] = 0
+			}
+		}
+	}
 	sums := num.Matrix[float64](len(raw), len(w.grid))
 	scores, responses := num.Matrix[float64](len(raw), len(raw[0])), num.Matrix[float64](len(raw), len(raw[0]))
 	for output := range scores {
@@ -198,7 +240,7 @@ func (w *sweeper) sum(raw [][]float64, weights []float64, start int) [][]float64
 		for output, response := range responses {
 			sum := 0.0
 			for row, value := range response {
-				sum += float64(num.Weight(weights, start+row) * value)
+				sum += float64(num.Weight(weights, row) * value)
 			}
 			sums[output][point] = sum
 		}

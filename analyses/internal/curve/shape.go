@@ -1,4 +1,4 @@
-package pdp
+package curve
 
 import (
 	"math"
@@ -11,11 +11,16 @@ type shape int
 
 const (
 	irregular shape = iota
+	flat
 	rising
 	falling
 	peak
 	valley
 )
+
+func (s shape) String() string {
+	return [...]string{"irregular", "flat", "rising", "falling", "peak", "valley"}[s]
+}
 
 // classify names the simplest shape that leaves at most 5% of a curve's
 // variance unexplained, and returns that fit. Sentences come from the fit, so
@@ -87,11 +92,14 @@ func isotonic(curve, weights []float64) (fit, losses []float64) {
 	return fit, losses
 }
 
-// middle returns the grid points that bound the middle 80% of a monotone fit's change.
+// middle returns the grid points that bound the middle 80% of a fit's change, up and down together.
 func middle(fit []float64) (from, to int) {
-	change := fit[len(fit)-1] - fit[0]
+	travelled := make([]float64, len(fit))
+	for i := 1; i < len(fit); i++ {
+		travelled[i] = travelled[i-1] + math.Abs(fit[i]-fit[i-1])
+	}
 	reached := func(share float64) int {
-		return slices.IndexFunc(fit, func(y float64) bool { return math.Abs(y-fit[0]) > share*math.Abs(change) })
+		return slices.IndexFunc(travelled, func(d float64) bool { return d > share*travelled[len(fit)-1] })
 	}
 	return max(0, reached(0.1)-1), max(0, reached(0.9))
 }

@@ -1,0 +1,152 @@
+// Package groups cuts a column into a few labelled groups of rows.
+package groups
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"dossier/analyses"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/table"
+)
+
+// Missing is the label of the rows with a gap.
+const Missing = "missing"
+
+// Of returns a text column with no gaps. A category, or numbers with up to
+// twice bins values, keep their values. Other numbers are cut at their quantiles.
+func Of(c *table.Column, bins int) *table.Column {
+	var g *table.Column
+	if c.Kind != table.Number || len(c.Distinct(2*bins+1)) <= 2*bins {
+		g = c.Categorical()
+	} else {
+		edges := Edges(num.Sorted(c.Numbers), bins)
+		g = &table.Column{Name: c.Name, Kind: table.Text, Numbers: Assign(c.Numbers, edges)}
+		for bin := range len(edges) + 1 {
+			g.Levels = append(g.Levels, Span(edges, bin, bin))
+		}
+	}
+	if c.Gaps() == 0 {
+		return g
+	}
+	label := Missing
+	if slices.Contains(g.Levels, label) {
+		label = "(" + label + ")"
+	}
+	for row, code := range g.Numbers {
+		if math.IsNaN(code) {
+			g.Numbers[row] = float64(len(g.Levels))
+		}
+	}
+	g.Levels = append(g.Levels, label)
+	return g
+}
+
+// Edges returns the upper ends of all but the last of about equal bins. Each
+// is rounded as its label will be, so that the label is exactly true.
+func Edges(sorted []float64, bins int) (edges []float64) {
+	for bin := 1; bin < bins && len(sorted) > 0; bin++ {
+		edge := sorted[max(0, (bin*len(sorted)+bins-1)/bins-1)]
+		if power := math.Pow10(words.Decimals(sorted[len(sorted)*9/10]-sorted[len(sorted)/10], 3)); power > 1 {
+			edge = math.Round(edge*power) / power
+		}
+		if edge >= sorted[0] && edge < sorted[len(sorted)-1] && (edges == nil || edge > edges[len(edges)-1]) {
+			edges = append(edges, edge)
+		}
+	}
+	return edges
+}
+
+// Assign returns each value's bin. Gaps stay NaN.
+func Assign(values, edges []float64) []float64 {
+	bins := slices.Clone(values)
+	for row, x := range values {
+		if !math.IsNaN(x) {
+			bin, _ := slices.BinarySearch(edges, x)
+			bins[row] = float64(bin)
+		}
+	}
+	return bins
+}
+
+// Span labels the bins from first to last.
+func Span(edges []float64, first, last int) string {
+	show := func(i int) string {
+		return words.Scale{Decimals: -1, Plain: math.Abs(edges[i]) < 1e4}.Format(edges[i])
+	}
+	switch {
+	case first == 0 && last == len(edges):
+		return "present"
+	case first == 0:
+		return "up to " + show(last)
+	case last == len(edges):
+		return "over " + show(first-1)
+	}
+	return "over " + show(first-1) + ", up to " + show(last)
+}
+
+// Rows lists the rows in each group. A gap is in none.
+func Rows(g *table.Column) [][]int {
+	rows := make([][]int, len(g.Levels))
+	for row, code := range g.Numbers {
+		if !math.IsNaN(code) {
+			rows[int(code)] = append(rows[int(code)], row)
+		}
+	}
+	return rows
+}
+
+// Equal returns the rows of up to so many bins of about equal size, in order of value. Equal values stay together.
+func Equal(values []float64, most int) (bins [][]int) {
+	order, start := num.Order(values), 0
+	for k := 1; k <= most; k++ {
+		end := max(start, k*len(order)/most)
+		for end > 0 && end < len(order) && values[order[end]] == values[order[end-1]] {
+			end++
+		}
+		if end > start {
+			bins, start = append(bins, order[start:end]), end
+		}
+	}
+	return bins
+}
+
+// Check refuses columns that are unknown, or that would make more than most groups.
+func Check(data *analyses.Data, key string, most int, names ...string) []analyses.Problem {
+	problems := data.CheckColumns(key, names...)
+	for _, name := range names {
+		if c := data.Table.Column(name); c != nil && c.Kind == table.Text {
+			problems = append(problems, analyses.Refuse(len(c.Distinct(most+1)) > most, fmt.Sprintf("%s has over %d values; merge some with derive", name, most), key, name)...)
+		}
+	}
+	return problems
+}
+
+// A Bin counts the values from From up to To. The last includes To.
+type Bin struct {
+	From float64 `table:"from"`
+	To   float64 `table:"to"`
+	Rows int     `table:"rows"`
+}
+
+// Histogram counts values, gaps aside, in at most about so many bins of a round width that cover low to high.
+func Histogram(values []float64, low, high float64, most int) []Bin {
+	width := num.RoundStep(max(high-low, math.Abs(high)*1e-6, 1e-300) / float64(most))
+	if !slices.ContainsFunc(values, func(x float64) bool { return x-math.Floor(x) > 0 }) && (high > 1 || low < 0) {
+		width = max(width, 1)
+		high += 0.5
+	}
+	first := math.Floor(low / width)
+	bins := make([]Bin, max(1, int(math.Ceil(high/width)-first)))
+	for i := range bins {
+		bins[i] = Bin{From: num.Multiple(first+float64(i), width), To: num.Multiple(first+float64(i+1), width)}
+	}
+	for _, x := range values {
+		if !math.IsNaN(x) {
+			bins[min(max(int(math.Floor(x/width+1e-9)-first), 0), len(bins)-1)].Rows++
+		}
+	}
+	return bins
+}

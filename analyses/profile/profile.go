@@ -1,0 +1,184 @@
+// Package profile describes the data itself: all rows in use, and every column.
+package profile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"dossier/analyses"
+	"dossier/analyses/internal/groups"
+	"dossier/document"
+	"dossier/internal/num"
+	"dossier/internal/words"
+	"dossier/internal/work"
+	"dossier/table"
+)
+
+// Analysis describes the cell.
+var Analysis = analyses.Analysis{
+	Name:  "profile",
+	Title: "Profile",
+	Help:  "Is the data sound?",
+	Tables: map[string][]string{
+		"columns": table.NamesOf[column](), "distributions": table.NamesOf[bar](), "duplicates": {"rows"},
+		"correlations": table.NamesOf[correlation](), "leakage": table.NamesOf[leak](),
+	},
+	New: func() analyses.Cell { return &Options{} },
+}
+
+// Options are the cell's keys.
+type Options struct {
+	Features []string `spec:"features" foreign:"columns" help:"the columns to describe; by default the target and every feature"`
+}
+
+type column struct {
+	Column   string  `table:"column"`
+	Missing  int     `table:"missing"`
+	Distinct int     `table:"distinct"`
+	Mean     float64 `table:"mean"`
+	SD       float64 `table:"sd"`
+	Min      float64 `table:"min"`
+	Median   float64 `table:"median"`
+	Max      float64 `table:"max"`
+}
+
+// A bar counts the rows at a level, or from a value up to To.
+type bar struct {
+	Column string      `table:"column"`
+	Value  table.Value `table:"value"`
+	To     float64     `table:"to"`
+	Rows   int         `table:"rows"`
+}
+
+const shownLevels = 7
+
+// Check looks at the columns.
+func (o *Options) Check(data *analyses.Data) []analyses.Problem {
+	return data.CheckColumns("features", o.Features...)
+}
+
+// Run describes each column, and looks for duplicates, correlations and leaks.
+func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
+	whole, names := in.Whole, o.Features
+	if len(names) == 0 {
+		names = slices.DeleteFunc(append([]string{whole.Target.Name}, whole.Features.Names()...), func(name string) bool { return name == "" })
+	}
+	var columns []*table.Column
+	for _, name := range names {
+		c := cmp.Or(whole.Features.Column(name), whole.Table.Column(name))
+		if c.Kind == table.Flag || name == whole.Target.Name && whole.Target.Classes != nil {
+			c = c.Categorical()
+		}
+		columns = append(columns, c)
+	}
+	bars := make([][]bar, len(columns))
+	summaries, err := work.Map(ctx, len(columns), func(j int) (s column, _ error) {
+		s, bars[j] = describe(columns[j])
+		return s, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	correlations, err := correlate(ctx, in, columns)
+	if err != nil {
+		return nil, err
+	}
+	leaks, err := findLeaks(ctx, in, columns)
+	if err != nil {
+		return nil, err
+	}
+	distinct, _ := table.New(columns...).Unique()
+	duplicates := (whole.Table.Len() - len(distinct)) * min(1, len(columns))
+	r := &analyses.Result{Tables: map[string]*table.Table{
+		"columns": table.Of(summaries), "distributions": table.Of(slices.Concat(bars...)), "duplicates": table.New(table.Numbers("rows", []float64{float64(duplicates)})),
+		"correlations": table.Of(correlations), "leakage": table.Of(leaks),
+	}}
+	narrate(r, in, summaries, duplicates)
+	narrateRelations(r, in, correlations, leaks)
+	declare(r, in, correlations)
+	return r, nil
+}
+
+func describe(c *table.Column) (column, []bar) {
+	sorted, nan := num.Sorted(c.Numbers), math.NaN()
+	s := column{c.Name, c.Len() - len(sorted), len(slices.Compact(slices.Clone(sorted))), nan, nan, nan, nan, nan}
+	var bars []bar
+	if c.Kind == table.Text {
+		counts := c.Counts()
+		for code, count := range counts {
+			// A level of one row may name a person.
+			if count > 1 {
+				bars = append(bars, bar{c.Name, c.Decode(float64(code)), nan, count})
+			}
+		}
+		slices.SortStableFunc(bars, func(a, b bar) int { return b.Rows - a.Rows })
+		bars = bars[:min(len(bars), shownLevels)]
+		rest := len(sorted)
+		for _, b := range bars {
+			rest -= b.Rows
+		}
+		if rest > 0 {
+			bars = append(bars, bar{c.Name, table.TextValue("(" + words.Count(s.Distinct-len(bars), "other") + ")"), nan, rest})
+		}
+	} else if len(sorted) > 0 && math.Abs(sorted[0])+math.Abs(sorted[len(sorted)-1]) < 1e100 {
+		s.Mean, s.SD, s.Min, s.Median, s.Max = num.Mean(sorted, nil), num.SD(sorted), sorted[0], num.Quantile(sorted, 0.5), sorted[len(sorted)-1]
+		for _, b := range groups.Histogram(sorted, s.Min, s.Max, 30) {
+			bars = append(bars, bar{c.Name, table.NumberValue(b.From), b.To, b.Rows})
+		}
+	}
+	return s, bars
+}
+
+func narrate(r *analyses.Result, in *analyses.Input, columns []column, duplicates int) {
+	rows := in.Whole.Table.Len()
+	var constant []string
+	for _, c := range columns {
+		if c.Distinct+min(1, c.Missing) < 2 {
+			constant = append(constant, in.Label(c.Column))
+		}
+	}
+	gapped := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.Missing == 0 })
+	gaps, repeats := "none has a gap", "no row repeats another"
+	if len(gapped) > 0 {
+		most := slices.MaxFunc(gapped, func(a, b column) int { return a.Missing - b.Missing })
+		gaps = fmt.Sprintf("%d %s gaps, most of all %s with %s", len(gapped), words.Plural(len(gapped), "has", "have"), in.Label(most.Column), words.Percent(float64(most.Missing)/float64(rows)))
+	}
+	if duplicates > 0 {
+		repeats = words.Count(duplicates, "row") + words.Plural(duplicates, " repeats", " repeat") + " an earlier one in all of them"
+	}
+	r.Say("Of %s over %s, %s; %s.", words.Count(len(columns), "column"), words.Count(rows, "row"), gaps, repeats)
+	if n := len(constant); n > 0 {
+		r.Say("There is only one value or none in %s.", words.Some(constant, 6))
+	}
+	if duplicates > rows/20 && in.Trained && in.Whole.Target.Groups == nil {
+		r.Caution("%s of the rows are duplicates. If they are copies and not coincidences, a copy in training makes its twin's held-out score too good.", words.Percent(float64(duplicates)/float64(rows)))
+	}
+}
+
+func declare(r *analyses.Result, in *analyses.Input, correlations []correlation) {
+	if r.Tables["distributions"].Len() == 0 {
+		return
+	}
+	r.Figures = []document.Figure{{
+		Layers: []document.Layer{{Mark: document.Bar, Table: "distributions", X: "value", XEnd: "to", Y: "rows"}},
+		Facet:  "column", Names: in.Labels, FreeY: true, YLabel: "Rows",
+		Caption: "Each column's distribution over all " + words.Count(in.Whole.Table.Len(), "row") + " in use, without weights or gaps.",
+		Alt:     "Histograms and bar charts, one for each column. " + r.Lead(),
+	}}
+	if len(correlations) > 1 {
+		r.Figures = append(r.Figures, document.Figure{
+			Layers: []document.Layer{{Mark: document.Bar, Table: "correlations", X: "pair", Y: "correlation", Signed: true, Limit: 8}},
+			YLabel: "Rank correlation", Caption: "The strongest rank correlations between numeric columns" + sampled(in) + ".", Alt: "Bar chart of the strongest correlations.",
+		})
+	}
+	l := document.Listing{Table: "columns", Caption: "The columns in numbers.", Folded: true, Fields: []document.Field{
+		{Column: "column", Header: "Column", Names: in.Labels}, {Column: "missing", Header: "Gaps"}, {Column: "distinct", Header: "Distinct"},
+	}}
+	for _, name := range []string{"min", "median", "mean", "max"} {
+		l.Fields = append(l.Fields, document.Field{Column: name, Header: words.Capital(name), Digits: document.Sparse, Optional: name != "median"})
+	}
+	r.Listings = []document.Listing{l}
+}

@@ -1,0 +1,220 @@
+// Package slices scores the model within groups of rows, and looks for those where it fails.
+package slices
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"dossier/analyses"
+	"dossier/analyses/internal/groups"
+	"dossier/document"
+	"dossier/internal/metric"
+	"dossier/internal/num"
+	"dossier/internal/resample"
+	"dossier/model"
+	"dossier/table"
+)
+
+// Analysis describes the cell.
+var Analysis = analyses.Analysis{
+	Name:  "slices",
+	Title: "Slices",
+	Help:  "For whom does the model fail?",
+	Needs: analyses.Predictions,
+	Tables: map[string][]string{
+		"scores": table.NamesOf[score](), "overall": table.NamesOf[score](), "segments": table.NamesOf[segment](),
+		"groups": append([]string{"by", "group", "rows", "error_rate"}, metricNames()...),
+	},
+	New: func() analyses.Cell { return &Options{} },
+}
+
+func metricNames() []string {
+	names, _ := metric.Names(metric.For(model.Target{}))
+	return names
+}
+
+// Options are the cell's keys.
+type Options struct {
+	analyses.Scoring
+	By        []string `spec:"by" foreign:"sensitive_features columns" help:"the columns to slice by; without any, the cell searches for weak segments"`
+	Cross     bool     `spec:"cross" default:"false" help:"whether to also slice by all of those columns at once"`
+	Bins      int      `spec:"bins" default:"4" range:"[2, 20]" help:"the groups for a numeric column, cut at its quantiles"`
+	MinRows   int      `spec:"min_rows" default:"30" range:"[1, inf]" help:"the fewest rows in a group that is judged"`
+	Resamples *int     `spec:"resamples" range:"[0, 100000]" help:"bootstrap resamples for the intervals, or 0 for none; by default as for metrics"`
+}
+
+type score struct {
+	By     string  `table:"by"`
+	Group  string  `table:"group"`
+	Rows   int     `table:"rows"`
+	Metric string  `table:"metric"`
+	Value  float64 `table:"value"`
+	Low    float64 `table:"low"`
+	High   float64 `table:"high"`
+}
+
+const mostGroups = 200
+
+// Check looks at the columns.
+func (o *Options) Check(data *analyses.Data) []analyses.Problem {
+	_, err := metric.Objective("", data.Target)
+	return slices.Concat(groups.Check(data, "by", mostGroups, o.By...), analyses.Refuse(err != nil, fmt.Sprint(err)),
+		analyses.Refuse(o.Cross && len(o.By) < 2, "cross needs at least two columns in by", "cross"))
+}
+
+// A run is the cell at work.
+type run struct {
+	*Options
+	in *analyses.Input
+	*analyses.Result
+	analyses.Scored
+	metrics   []metric.Metric
+	resamples int
+	// headline has the metrics that the page shows. The first is a loss by which groups are judged.
+	headline []metric.Metric
+}
+
+// Run scores the named groups, or else searches.
+func (o *Options) Run(ctx context.Context, in *analyses.Input) (_ *analyses.Result, err error) {
+	r := &run{Options: o, in: in, Result: &analyses.Result{}, metrics: metric.For(in.Target)}
+	if r.Scored, err = in.Scored(r.Result); err != nil {
+		return nil, err
+	}
+	r.resamples, r.headline = analyses.Resamples(o.Resamples, len(r.Rows)*max(1, len(o.By))), metric.Pick(in.Target, "rmse", "mae", "log_loss", "auc", "accuracy")
+	if in.Target.Task == model.Binary {
+		r.headline = metric.Pick(in.Target, "log_loss", "auc", "selection_rate", "recall", "fpr", "accuracy")
+	}
+	var scores []score
+	var slicings []*table.Column
+	if len(o.By) == 0 {
+		scores, slicings, err = r.search(ctx)
+	} else {
+		scores, slicings, err = r.named(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var overall []score
+	for i, value := range metric.NewScorer(r.Target, r.Predictions, r.metrics...).Scores(r.Target.Weights) {
+		overall = append(overall, score{"", "all", len(r.Rows), r.metrics[i].Name, value, math.NaN(), math.NaN()})
+	}
+	r.set("scores", table.Of(scores))
+	r.set("overall", table.Of(overall))
+	r.declare(scores, slicings)
+	return r.Result, nil
+}
+
+func (r *run) set(name string, t *table.Table) {
+	if r.Tables == nil {
+		r.Tables = map[string]*table.Table{}
+	}
+	r.Tables[name] = t
+}
+
+func (r *run) named(ctx context.Context) (scores []score, slicings []*table.Column, err error) {
+	for _, name := range r.By {
+		slicings = append(slicings, groups.Of(r.in.Table.Column(name).Take(r.Rows), r.Bins))
+	}
+	if r.Cross {
+		slicings = append(slicings, cross(slicings))
+	}
+	for _, g := range slicings {
+		own, err := r.score(ctx, g)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := r.narrate(ctx, g, own); err != nil {
+			return nil, nil, err
+		}
+		scores = append(scores, own...)
+	}
+	return scores, slicings, nil
+}
+
+// cross has a group for each combination that occurs.
+func cross(slicings []*table.Column) *table.Column {
+	codes, names := make([]float64, slicings[0].Len()), table.New(slicings...).Names()
+	for _, g := range slicings {
+		for row, code := range g.Numbers {
+			codes[row] = codes[row]*float64(len(g.Levels)) + code
+		}
+		codes = table.Numbers("", codes).Categorical().Numbers // so that they stay small
+	}
+	crossed := &table.Column{Name: strings.Join(names, " × "), Kind: table.Text, Numbers: codes, Levels: make([]string, int(slices.Max(codes))+1)}
+	for code, rows := range groups.Rows(crossed) {
+		var parts []string
+		for _, g := range slicings {
+			parts = append(parts, g.At(rows[0]).Text)
+		}
+		crossed.Levels[code] = strings.Join(parts, " × ")
+	}
+	return crossed
+}
+
+// score measures each group of a slicing. Rows with a gap in it are in none.
+func (r *run) score(ctx context.Context, g *table.Column) (scores []score, _ error) {
+	for code, rows := range groups.Rows(g) {
+		if len(rows) == 0 {
+			continue
+		}
+		target := r.Target.Take(rows)
+		estimates, err := resample.Bootstrap(ctx, target, r.resamples, num.Seed(r.in.Seed).For("slice", code), metric.NewScorer(target, r.Predictions.Take(rows), r.metrics...).Scores)
+		if err != nil {
+			return nil, err
+		}
+		for i, e := range estimates {
+			scores = append(scores, score{g.Name, g.Levels[code], len(rows), r.metrics[i].Name, e.Value, e.Low, e.High})
+		}
+	}
+	return scores, nil
+}
+
+// declare lays the scores out with one row per group, and draws the headline ones.
+func (r *run) declare(scores []score, slicings []*table.Column) {
+	var firsts []score
+	values := num.Matrix[float64](len(r.metrics), len(scores)/len(r.metrics))
+	for i, s := range scores {
+		if values[i%len(r.metrics)][i/len(r.metrics)] = s.Value; i%len(r.metrics) == 0 {
+			firsts = append(firsts, s)
+		}
+	}
+	wide := table.New(table.Of(firsts).Columns[:3]...)
+	for i, m := range r.metrics {
+		wide = wide.With(table.Numbers(m.Name, values[i]))
+		if m.Name == "accuracy" {
+			errors := slices.Clone(values[i])
+			for j := range errors {
+				errors[j] = 1 - errors[j]
+			}
+			wide = wide.With(table.Numbers("error_rate", errors))
+		}
+	}
+	r.set("groups", wide)
+	names, labels := metric.Names(r.headline)
+	for _, g := range slicings {
+		name := r.label(g)
+		l := document.Listing{Table: "groups", Folded: true, Caption: "The scores by " + name + ".", Rows: []int{}, Fields: []document.Field{{Column: "group", Header: "Group"}, {Column: "rows", Header: "Rows"}}}
+		for row, s := range firsts {
+			if s.By == g.Name {
+				l.Rows = append(l.Rows, row)
+			}
+		}
+		f := document.Figure{
+			Facet: "metric", Panels: names, Names: labels, FreeY: true, KeepOrder: true, Only: document.Match{Column: "by", Value: g.Name}, YLabel: "Scores by " + name,
+			Layers:  []document.Layer{{Mark: document.Point, Table: "scores", X: "group", Y: "value", Low: "low", High: "high"}, {Mark: document.Guide, Table: "overall", Y: "value", Key: "all rows"}},
+			Caption: "The model's scores by " + name + "; a score that is undefined in a group has no dot." + r.Caption() + analyses.Intervals(r.resamples, r.Target),
+			Alt:     "Dot plots of the model's scores by " + name + ".",
+		}
+		for i, m := range r.headline {
+			l.Fields = append(l.Fields, document.Field{Column: m.Name, Header: labels[m.Name], Digits: document.Separate, Optional: i > 1})
+		}
+		r.Figures, r.Listings = append(r.Figures, f), append(r.Listings, l)
+	}
+}
+
+func (r *run) label(g *table.Column) string {
+	return strings.Join(r.in.LabelAll(strings.Split(g.Name, " × ")), " and ")
+}
