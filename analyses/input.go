@@ -87,6 +87,8 @@ type Input struct {
 	OtherName string
 	// Findings has those of the report's other parts, each marked with its source, for an analysis whose turn is Last.
 	Findings []document.Finding
+	// Kinds has the name of each cell's analysis, by the cell's id.
+	Kinds map[string]string
 	// Seed is the spec's. Derive a separate stream from it for each purpose.
 	Seed uint64
 }

@@ -85,7 +85,7 @@ type Layer struct {
 	Panel string `json:"panel,omitempty"`
 	// Group draws a separate line for each of its values.
 	Group string `json:"group,omitempty"`
-	// Row is a tile's other value, and Label a number to write in it. A tile fades where Support is 0.
+	// Row is a tile's other value, and Label a number to write in it. A tile shrinks where Support is 0.
 	Row     string `json:"row,omitempty"`
 	Label   string `json:"label,omitempty"`
 	Support string `json:"support,omitempty"`

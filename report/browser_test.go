@@ -27,7 +27,8 @@ func fortyFeatures(t *testing.T) built {
 	for j := range 37 {
 		header = append(header, label(j%3 == 0, fmt.Sprintf("sensor_%d_rolling_average_of_the_previous_thirty_days_NORMALISED", j), fmt.Sprint("WWW", j)))
 	}
-	return build(t, quick("test: 0.5", "metrics", "importance", "pdp", "{sensitivity: {smooth: true}}", "predictions"),
+	return build(t, quick("test: 0.5", "summary", "profile", "drift", "metrics", "residuals", "{slices: {by: [occupation, WWW1]}}", "importance", "shap", "interactions",
+		"{pdp: {ice: 5, pairs: [[WWW1, occupation], [地域コード, postcode], [WWW1, WWW2]]}}", "{pdp: {id: by, features: [WWW1, 地域コード], by: occupation}}", "ale", "explain", "{sensitivity: {smooth: true}}", "predictions"),
 		simulate(1, 600, strings.Join(header, ","), func(i int, r *rand.Rand) []any {
 			row := []any{0, label(i%9 == 0, "", fmt.Sprint("Managers of very large and complicated organisations ", i%4)), label(i%2 == 0, "北海道札幌市中央区", "大阪府"), fmt.Sprintf("0%d", i%40)}
 			y := 0.0

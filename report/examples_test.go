@@ -31,7 +31,11 @@ func TestExamplesAreSmallAndHaveTheSameBytesAnywhere(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 			first := buildFile(t, path).write(allFormats...)
-			check.Within(t, "bytes of HTML", float64(len(first["report.html"])), 10_000, 200_000)
+			limit := 200_000.0
+			if strings.Contains(path, "penguins") { // it has four times the figures
+				limit = 300_000
+			}
+			check.Within(t, "bytes of HTML", float64(len(first["report.html"])), 10_000, limit)
 
 			runtime.GOMAXPROCS(1)
 			t.Chdir(filepath.Dir(path))

@@ -51,7 +51,10 @@ func (j *job) runCells(ctx context.Context, shared *analyses.Input, doc *documen
 	for _, c := range slices.SortedStableFunc(slices.Values(j.cells), func(a, b *cell) int { return int(a.analysis.Turn - b.analysis.Turn) }) {
 		in := *shared
 		if c.analysis.Turn == analyses.Last {
-			in.Findings = j.findings(doc)
+			in.Findings, in.Kinds = j.findings(doc), map[string]string{}
+			for _, other := range j.cells {
+				in.Kinds[other.ID] = other.analysis.Name
+			}
 		}
 		ok, err := c.supply(ctx, &in)
 		if err == nil && !ok {

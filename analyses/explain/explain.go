@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"dossier/analyses"
 	"dossier/analyses/internal/curve"
@@ -190,13 +191,17 @@ func (r *run) narrate(s subject, own []contribution, output int, isError bool) s
 		text += ", and the truth is " + analyses.Describe(s.Actual)
 	}
 	var pushes []string
-	for _, c := range own[:min(2, len(own))] {
-		if c.Contribution != 0 {
+	for i, c := range own[:min(2, len(own))] {
+		switch {
+		case c.Contribution == 0:
+		case i == 1 && c.Contribution > 0 == (own[0].Contribution > 0):
+			pushes = append(pushes, "so does "+c.Label)
+		default:
 			pushes = append(pushes, c.Label+" pushes it "+[]string{"down", "up"}[num.Bit(c.Contribution > 0)])
 		}
 	}
 	if pushes != nil {
-		text += "; above all, " + words.And(pushes)
+		text += "; above all, " + strings.Join(pushes, ", and ")
 	}
 	r.Say("%s.", text)
 	return text + "."

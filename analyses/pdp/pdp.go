@@ -180,14 +180,15 @@ func (r *run) figure(order, notes string) document.Figure {
 		noun, _, _ := strings.Cut(r.in.Response(0), " ")
 		f.YLabel = "Mean " + noun + " of each class"
 	}
-	f.Caption = "The " + r.mean() + " with one feature set to each value in turn." + f.Caption + notes
+	f.Caption = "The " + r.mean("prediction") + " with one feature set to each value in turn." + f.Caption + notes
 	return f
 }
 
 // mean names what is drawn, as in "mean prediction over all 1,346 rows".
-func (r *run) mean() string {
+func (r *run) mean(quantity string) string {
+	text := "mean " + quantity + " over " + r.in.Scope(len(r.sample.Rows))
 	if r.in.Target.Weights != nil {
-		return "weighted mean prediction over " + r.in.Scope(len(r.sample.Rows))
+		return "weighted " + text
 	}
-	return "mean prediction over " + r.in.Scope(len(r.sample.Rows))
+	return text
 }

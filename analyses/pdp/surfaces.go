@@ -90,14 +90,14 @@ func (r *run) declareSurface(output int, tiles []tile) {
 		Layers: []document.Layer{{Mark: document.Tile, Table: "surfaces", X: "value_a", Row: "value_b", Y: "mean", Support: "rows"}},
 		Only:   document.Match{Column: "map", Value: tiles[0].Map},
 		XLabel: a, YLabel: b, Colour: document.Colour{Title: "Mean " + r.in.Response(output)},
-		Caption: "The " + r.mean() + " with both " + a + " and " + b + " set. Faded cells are combinations that do not occur in the data.",
+		Caption: "The " + r.mean(r.in.Quantity(output)) + " with both " + a + " and " + b + " set. Small cells are combinations that do not occur in the data.",
 		Alt:     "Heat map of the mean " + r.in.Response(output) + " over " + a + " and " + b + ".",
 	}
 	r.Figures = append(r.Figures, f)
 	if seen := slices.DeleteFunc(slices.Clone(tiles), func(t tile) bool { return t.Rows == 0 }); len(seen) > 0 && output == 0 {
 		low, high := slices.MinFunc(seen, byMean), slices.MaxFunc(seen, byMean)
 		y := r.in.Formatter(low.Mean, high.Mean)
-		r.Say("Over the combinations of %s and %s that occur, the mean %s runs from %s, at %s and %s, to %s, at %s and %s.", a, b, r.in.Quantity(output),
+		r.Say("Over the combinations of %s and %s that occur, the mean %s runs from %s (at %s and %s) to %s (at %s and %s).", a, b, r.in.Quantity(output),
 			y(low.Mean), analyses.Describe(low.ValueA), analyses.Describe(low.ValueB), y(high.Mean), analyses.Describe(high.ValueA), analyses.Describe(high.ValueB))
 	}
 }

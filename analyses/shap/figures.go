@@ -67,6 +67,9 @@ func (r *run) draw() {
 		if r.in.Target.Task == model.Multiclass {
 			f.Only = document.Match{Column: "class", Value: r.in.Target.Class(output)}
 		}
+		if output > 0 {
+			f.Caption = "The same for " + r.in.Target.Class(output) + "."
+		}
 		r.Figures = append(r.Figures, f)
 	}
 	r.Figures = append(r.Figures, r.dependence(table.Take(r.in.Features.Names(), shown[:min(len(shown), panelFeatures)])))

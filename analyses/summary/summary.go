@@ -3,6 +3,7 @@ package summary
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"dossier/analyses"
@@ -24,10 +25,19 @@ type Options struct{}
 // Check accepts any report.
 func (*Options) Check(*analyses.Data) []analyses.Problem { return nil }
 
-// Run takes each cell's first finding, and every caution once.
+// broader has, for an analysis that adds detail, the one that answers the same question first.
+var broader = map[string]string{
+	"tuning": "metrics", "roc": "metrics", "confusion": "metrics", "predictions": "metrics",
+	"shap": "importance", "explain": "importance", "ale": "pdp", "sensitivity": "pdp",
+}
+
+// Run takes every caution once, and the first finding of each cell that does more than add detail.
 func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, error) {
-	r := &analyses.Result{}
+	r, kinds := &analyses.Result{}, slices.Collect(maps.Values(in.Kinds))
 	for _, f := range in.Findings {
+		if !f.Caution && slices.Contains(kinds, broader[in.Kinds[f.From]]) {
+			continue
+		}
 		if !slices.ContainsFunc(r.Findings, func(taken document.Finding) bool {
 			return taken.Text == f.Text || !f.Caution && !taken.Caution && taken.From == f.From
 		}) {

@@ -54,9 +54,14 @@ func (c *chart) drawTiles(p *panel, width float64) drawing {
 	for _, at := range t.points {
 		i, j := float64(slices.Index(xs, at.x)), float64(slices.Index(ys, at.row))
 		var box path
-		box.box(i*column+0.4, (i+1)*column-0.4, j*cell+0.5, (j+1)*cell-0.5)
+		// A tile without rows shrinks, since a paler one would read as another value.
+		across, down := 0.4, 0.5
+		if at.thin {
+			across, down = 0.32*column, 0.32*cell
+		}
+		box.box(i*column+across, (i+1)*column-across, j*cell+down, (j+1)*cell-down)
 		if t.Label == "" {
-			s.path("tile r"+strconv.Itoa(c.shade(at.y))+map[bool]string{true: " thin"}[at.thin], &box)
+			s.path("tile r"+strconv.Itoa(c.shade(at.y)), &box)
 			continue
 		}
 		s.printf(`<path class="tile h0" fill-opacity="%s" d="%s"/>`, strconv.FormatFloat(0.05+0.45*at.y/max(c.y.high, 1e-300), 'f', 2, 64), box.String())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"dossier/analyses"
 	"dossier/internal/num"
@@ -69,8 +70,12 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 	if !in.Coefficients && slices.ContainsFunc(told, func(p *Panel) bool { return p.Grid.Kind != table.Text && p.Grid.Len() > 4 }) {
 		r.Say("A wiggle within a shape is no finding, since chance could produce it.")
 	}
-	for _, p := range told {
-		p.cautionFewRows(r, in)
+	var places []string
+	for _, p := range slices.Concat(told, further) {
+		places = append(places, p.sparse(in)...)
+	}
+	if places != nil {
+		r.Caution("A curve is unsure where it rests on few rows, and there are under %d for %s.", fewRows, strings.Join(places[:min(len(places), 6)], "; for "))
 	}
 }
 
@@ -131,30 +136,35 @@ func (p *Panel) describe(in *analyses.Input) string {
 	return fmt.Sprintf("varies between %s and %s with %s, in no simple pattern", y(lowest), y(highest), name)
 }
 
-// cautionFewRows names the rare levels, or an end of the axis, a quarter of it or more, that few rows reach.
-func (p *Panel) cautionFewRows(r *analyses.Result, in *analyses.Input) {
-	name, grid := in.Label(p.Feature.Name), p.Grid.Numbers
+// sparse names a feature's rare levels, or each end of its axis, a quarter of
+// it or more, that few rows reach. It counts all rows in use, as the model learned from more than the test rows.
+func (p *Panel) sparse(in *analyses.Input) (places []string) {
+	name, grid, c := in.Label(p.Feature.Name), p.Grid.Numbers, in.Whole.Features.Column(p.Feature.Name)
 	if p.Grid.Kind == table.Text {
+		counts := map[string]int{}
+		for row := range c.Len() {
+			counts[c.At(row).Text]++
+		}
 		var rare []string
-		for i, rows := range p.Rows {
-			if rows < fewRows {
-				rare = append(rare, p.Grid.At(i).Text)
+		for i := range grid {
+			if level := p.Grid.At(i).Text; counts[level] < fewRows {
+				rare = append(rare, level)
 			}
 		}
-		if len(rare) > 0 {
-			r.Caution("Few rows, under %d each, have %s at %s, so the curve is unsure there.", fewRows, name, words.Some(rare, 4))
+		if rare == nil {
+			return nil
 		}
-		return
+		return []string{name + " at " + words.Some(rare, 4)}
 	}
-	sorted, quarter := num.Sorted(p.Feature.Numbers), (grid[len(grid)-1]-grid[0])/4
+	sorted, quarter := num.Sorted(c.Numbers), (grid[len(grid)-1]-grid[0])/4
 	if len(sorted) < 2*fewRows {
-		r.Caution("The curve for %s rests on few rows: only %s.", name, words.Whole(len(sorted)))
-		return
-	}
-	if x := sorted[len(sorted)-fewRows]; grid[len(grid)-1]-x > quarter {
-		r.Caution("Few rows, under %d, have %s above %s, so the curve is unsure there.", fewRows, name, analyses.Describe(table.NumberValue(x)))
+		return []string{"either half of " + name}
 	}
 	if x := sorted[fewRows-1]; x-grid[0] > quarter {
-		r.Caution("Few rows, under %d, have %s below %s, so the curve is unsure there.", fewRows, name, analyses.Describe(table.NumberValue(x)))
+		places = append(places, name+" below "+analyses.Describe(table.NumberValue(x)))
 	}
+	if x := sorted[len(sorted)-fewRows]; grid[len(grid)-1]-x > quarter {
+		places = append(places, name+" above "+analyses.Describe(table.NumberValue(x)))
+	}
+	return places
 }

@@ -25,7 +25,7 @@ var (
 			}
 		}
 	}}
-	Softmax = Link{"softmax scores", func(raw [][]float64) {
+	Softmax = Link{"softmax score", func(raw [][]float64) {
 		for row := range raw[0] {
 			num.Softmax(raw, raw, row)
 		}
