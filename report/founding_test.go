@@ -72,6 +72,9 @@ analyses: [{importance: {method: influence}}, %s]
 		for i, mean := range b.numbers("pdp.curves.mean", "feature", "BPVar") {
 			check.Near(t, "curve", []float64{mean}, []float64{want.Curve.Mean[slices.Index(want.Curve.Grid, grid[i])]}, 0.75)
 		}
+		for _, feature := range []string{"BPVar", "age"} {
+			check.Equal(t, "shape of "+feature, b.texts("pdp.shapes.shape", "feature", feature), "falling")
+		}
 		b = build(t, fmt.Sprintf(spec, seed, "", ""), string(csv))
 		check.Within(t, "influence over all trees", b.numbers("importance.scores.score", "feature", "BPVar")[0], 38, 46)
 	}
