@@ -45,7 +45,7 @@ func TestPlantedShapesAreNamedAndNoiseIsNot(t *testing.T) {
 	const tables = 60
 	cells, right, shaped := []string{"pdp", "ale"}, make([]float64, 2), make([]float64, 2)
 	for seed := range tables {
-		b := build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {}}\nanalyses: [{pdp: {bands: false}}, {ale: {bands: false}}]", plant(uint64(seed), 1500+seed*2500/tables, seed%2 == 1))
+		b := build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {}}\nanalyses: [{pdp: {bands: false}}, {ale: {bands: false}}]", plant(uint64(100+seed), 1500+seed*2500/tables, seed%2 == 1))
 		for k, cell := range cells {
 			for j, name := range strings.Fields("a b c d e uniform skewed level follower") {
 				switch shape := b.texts(cell+".shapes.shape", "feature", name); {

@@ -18,6 +18,8 @@ const (
 	shuffles = 5
 	// convincing is the evidence, in standard errors, below which a curve is taken for noise.
 	convincing = 3
+	// compelling is what a small curve needs. A stand-in for a stronger feature often reaches three or four.
+	compelling = 5
 	// small is the share of the predictions' variance below which a curve is small.
 	small = 0.01
 	// evidenceRows bounds the held-out rows that are shuffled.
@@ -69,7 +71,7 @@ func (p *Panel) formOf(output int, overall float64) form {
 		f.shape, f.fit = classify(values, p.mass)
 	}
 	// Evidence for a feature says nothing of a small curve if it may lie in another class, in the gaps, or in an interaction.
-	vouched := p.evidence >= convincing && output == p.Output && !p.gapDominates() && variance >= small/10*overall
+	vouched := p.evidence >= compelling && output == p.Output && !p.gapDominates() && variance >= small/10*overall
 	if variance <= 1e-24*overall || p.evidence < convincing || variance < small*overall && (!vouched || f.shape == irregular && p.Grid.Kind != table.Text) {
 		f.shape = flat
 	}
