@@ -40,7 +40,13 @@ func newAxis(e extent, padding float64, tight, whole bool, most int, fits func(a
 		step = max(step, 1)
 	}
 	for ; ; step = nextStep(step) {
-		a.ticks = ticksAt(a.extent, step)
+		finer := a.ticks
+		if a.ticks = ticksAt(a.extent, step); len(a.ticks) <= 1 && len(finer) > 2 {
+			// One tick gives no scale, so try the ends of those that were too close.
+			if ends := (axis{a.extent, []tick{finer[0], finer[len(finer)-1]}}); fits(ends) {
+				return ends
+			}
+		}
 		if len(a.ticks) <= 1 || len(a.ticks) <= most && fits(a) {
 			return a
 		}

@@ -32,6 +32,8 @@ type panel struct {
 	// sideways is whether the x values are text.
 	sideways bool
 	y        extent
+	// added counts the points of all its traces.
+	added int
 }
 
 // A trace is one layer's rows for one panel and series.
@@ -47,6 +49,8 @@ type point struct {
 	x, row                            table.Value
 	xEnd, y, low, high, offset, label float64
 	thin                              bool
+	// place is its position among the panel's points, in the tables' order.
+	place int
 }
 
 type extent struct{ low, high float64 }
@@ -75,7 +79,7 @@ func newChart(f document.Figure, tables map[string]*table.Table) *chart {
 				continue
 			}
 			name := cmp.Or(layer.Panel, facet(row).String())
-			at := point{x(row), tileRow(row), xEnd(row).Number, y(row).Number, low(row).Number, high(row).Number, offset(row).Number, label(row).Number, support(row).Number == 0}
+			at := point{x(row), tileRow(row), xEnd(row).Number, y(row).Number, low(row).Number, high(row).Number, offset(row).Number, label(row).Number, support(row).Number == 0, 0}
 			if name == "" && !leads { // it belongs to every panel
 				for _, p := range c.panels {
 					c.add(p, layer, colour(row).String(), "", at)
@@ -129,6 +133,7 @@ func (c *chart) add(p *panel, layer document.Layer, colour, group string, at poi
 	if i < 0 {
 		i, p.traces = len(p.traces), append(p.traces, &trace{Layer: layer, series: series, group: group})
 	}
+	at.place, p.added = p.added, p.added+1
 	p.traces[i].points = append(p.traces[i].points, at)
 	for _, e := range []*extent{&c.y, &p.y} {
 		if layer.Mark != document.Rug {
@@ -143,7 +148,7 @@ func (c *chart) add(p *panel, layer document.Layer, colour, group string, at poi
 // classOf returns a trace's CSS classes. What belongs to no series is grey, unless it is all that the figure shows.
 func (c *chart) classOf(t *trace) string {
 	class := c.colour(t.series)
-	if t.Mark == document.Ring || t.Mark == document.Guide || t.series < 0 && (len(c.series) > 0 || t.Mark == document.Rug || t.Mark == document.Rule) {
+	if t.Mark == document.Ring || t.Mark == document.Guide || t.series < 0 && (len(c.series) > 0 || t.Mark == document.Rug || t.Mark == document.Rule || t.Faint && t.Group != "") {
 		class = "plain"
 	}
 	if t.Faint {

@@ -171,14 +171,15 @@ func (s *sheet) drawRowGrid(rows []row, x axis, bars, above bool) {
 // highest y to the lowest, unless they are numbers; too many lose their middle.
 func (p *panel) rows(bars, keepOrder bool) []row {
 	var points []point
-	seen := map[string]bool{"": true}
 	for _, t := range p.traces {
-		for _, at := range t.points {
-			if !seen[at.x.Text] {
-				points, seen[at.x.Text] = append(points, at), true
-			}
-		}
+		points = append(points, t.points...)
 	}
+	slices.SortFunc(points, func(a, b point) int { return a.place - b.place })
+	seen := map[string]bool{"": true}
+	points = slices.DeleteFunc(points, func(at point) (repeated bool) {
+		repeated, seen[at.x.Text] = seen[at.x.Text], true
+		return repeated
+	})
 	numeric := !slices.ContainsFunc(points, func(at point) bool {
 		_, err := strconv.ParseFloat(at.x.Text, 64)
 		return err != nil

@@ -47,7 +47,8 @@ func wrap(text string, width float64, most int) []string {
 		for ; end == 0 || used+textWidth(string(rest[end])+"…") <= width; end++ {
 			used += textWidth(string(rest[end]))
 			hump := unicode.IsLower(rest[end]) && end+1 < len(rest) && unicode.IsUpper(rest[end+1])
-			if (hump || strings.ContainsRune(" _.-/", rest[end])) && used > width/3 {
+			decimal := rest[end] == '.' && end+1 < len(rest) && unicode.IsDigit(rest[end+1])
+			if !decimal && (hump || strings.ContainsRune(" _.-/", rest[end])) && used > width/3 {
 				lastBreak = end + 1
 			}
 		}

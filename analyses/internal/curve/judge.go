@@ -18,6 +18,8 @@ const (
 	shuffles = 5
 	// convincing is the evidence, in standard errors, below which a curve is taken for noise.
 	convincing = 3
+	// suggestive is the evidence from which more rows might well confirm a curve.
+	suggestive = 2
 	// compelling is what a small curve needs. A stand-in for a stronger feature often reaches three or four.
 	compelling = 5
 	// small is the share of the predictions' variance below which a curve is small.
@@ -30,6 +32,7 @@ const (
 type form struct {
 	shape shape
 	fit   []float64
+	large bool
 }
 
 // A Shape is a row of the table shapes.
@@ -66,13 +69,13 @@ func Judge(ctx context.Context, in *analyses.Input, panels []*Panel, sample mode
 func (p *Panel) formOf(output int, overall float64) form {
 	values := p.Values[output]
 	variance := num.Variance(values, p.mass)
-	f := form{irregular, values}
+	f := form{irregular, values, variance >= small*overall}
 	if p.Grid.Kind != table.Text {
 		f.shape, f.fit = classify(values, p.mass)
 	}
 	// Evidence for a feature says nothing of a small curve if it may lie in another class, in the gaps, or in an interaction.
 	vouched := p.evidence >= compelling && output == p.Output && !p.gapDominates() && variance >= small/10*overall
-	if variance <= 1e-24*overall || p.evidence < convincing || variance < small*overall && (!vouched || f.shape == irregular && p.Grid.Kind != table.Text) {
+	if variance <= 1e-24*overall || p.evidence < convincing || !f.large && (!vouched || f.shape == irregular && p.Grid.Kind != table.Text) {
 		f.shape = flat
 	}
 	return f

@@ -36,7 +36,7 @@ func (p *Panel) span() (span float64) {
 // Narrate describes the curves that have a shape, and says why the others are
 // no finding. Subject starts a sentence about an output, as in "The mean prediction".
 func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject func(output int) string) {
-	var told, further, noise, slight []*Panel
+	var told, further, unsure, noise, slight []*Panel
 	for _, p := range panels {
 		opening := subject(p.Output)
 		if len(r.Findings) > 0 && in.Target.Task != model.Multiclass {
@@ -56,6 +56,8 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 			r.Say("%s is %s with %s missing, and about %s otherwise.", opening, y(p.Missing[p.Output]), in.Label(p.Feature.Name), y(num.Mean(p.Values[p.Output], p.mass)))
 		case !p.Flat():
 			further = append(further, p)
+		case p.Noise() && p.evidence >= suggestive && p.forms[p.Output].large:
+			unsure = append(unsure, p)
 		case p.Noise():
 			noise = append(noise, p)
 		default:
@@ -66,7 +68,7 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 		top := slices.MaxFunc(panels, func(a, b *Panel) int { return num.Bit(a.span() > b.span()) - num.Bit(a.span() < b.span()) })
 		r.Say("%s has no clear shape in any feature here. Its widest curve, for %s, spans %s.", subject(top.Output), in.Label(top.Feature.Name), words.Number(top.span()))
 	}
-	narrateRest(r, in, further, noise, slight)
+	narrateRest(r, in, further, unsure, noise, slight)
 	if !in.Coefficients && slices.ContainsFunc(told, func(p *Panel) bool { return p.Grid.Kind != table.Text && p.Grid.Len() > 4 }) {
 		r.Say("A wiggle within a shape is no finding, since chance could produce it.")
 	}
@@ -79,7 +81,7 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 	}
 }
 
-func narrateRest(r *analyses.Result, in *analyses.Input, further, noise, slight []*Panel) {
+func narrateRest(r *analyses.Result, in *analyses.Input, further, unsure, noise, slight []*Panel) {
 	list := func(panels []*Panel) (names string, widest float64) {
 		var labels []string
 		for _, p := range panels {
@@ -89,6 +91,9 @@ func narrateRest(r *analyses.Result, in *analyses.Input, further, noise, slight 
 	}
 	if names, widest := list(further); len(further) > 0 {
 		r.Say("It also moves with %s, by up to %s.", names, words.Ceiling(widest))
+	}
+	if names, _ := list(unsure); len(unsure) > 0 {
+		r.Say("The %s for %s may be real, but the rows scored are too few to rule out chance.", words.Plural(len(unsure), "curve", "curves"), names)
 	}
 	if names, _ := list(slight); len(slight) > 0 {
 		r.Say("The mean %s of %s %s small in this model.", words.Plural(len(slight), "effect", "effects"), names, words.Plural(len(slight), "is", "are"))
