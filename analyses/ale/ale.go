@@ -4,16 +4,13 @@
 package ale
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"dossier/analyses"
 	"dossier/analyses/internal/curve"
 	"dossier/document"
 	"dossier/internal/num"
-	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -67,9 +64,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		panels, rug, paths[c.Name] = append(panels, p), append(rug, curve.Rug(p.Grid, sorted)...), pathOf(p, all)
 	}
 	curves := func(t model.Trial) ([]model.Predictions, error) {
-		return work.Map(ctx, len(panels), func(j int) (model.Predictions, error) {
-			return effects(ctx, t, panels[j].Grid, paths[panels[j].Grid.Name])
-		})
+		return effects(ctx, t, panels, paths)
 	}
 	values, err := curves(sample)
 	if err != nil {
@@ -115,84 +110,6 @@ func (o *Options) edges(c *table.Column, sorted []float64) *table.Column {
 		edges = append(edges, sorted[(k*len(sorted)+o.Bins-1)/o.Bins-1])
 	}
 	return c.Like(slices.Compact(edges))
-}
-
-// pathOf returns the order in which a grid's points are passed through. Levels
-// have none, so they go by their rows' mean prediction, which makes neighbours alike.
-func pathOf(p *curve.Panel, all model.Trial) []int {
-	path, means := num.Sequence(p.Grid.Len()), make([]float64, p.Grid.Len())
-	for row, code := range p.Feature.Numbers {
-		if i := curve.Nearest(p.Grid, code); p.Grid.Kind == table.Text && i >= 0 {
-			means[i] += all.Predictions[0][row] / float64(p.Rows[i])
-		}
-	}
-	slices.SortStableFunc(path, func(a, b int) int { return cmp.Compare(means[a], means[b]) })
-	return path
-}
-
-// effects returns the centred effect at each grid point. A number lies in the
-// step that ends at or above it. A level's rows count in the steps on both sides of it.
-func effects(ctx context.Context, t model.Trial, grid *table.Column, path []int) (model.Predictions, error) {
-	own, categorical, last := t.Features.Column(grid.Name), grid.Kind == table.Text, len(path)-1
-	places, rank := make([]int, own.Len()), num.Order(num.Floats(path))
-	lower, upper := slices.Clone(own.Numbers), slices.Clone(own.Numbers)
-	for row, x := range own.Numbers {
-		point, _ := slices.BinarySearch(grid.Numbers, x)
-		switch place := min(max(point, 1), last); {
-		case math.IsNaN(x):
-			places[row] = -1
-		case categorical:
-			place = rank[point]
-			places[row], lower[row], upper[row] = place, grid.Numbers[path[max(place-1, 0)]], grid.Numbers[path[min(place+1, last)]]
-		default:
-			places[row], lower[row], upper[row] = place, grid.Numbers[max(place-1, 0)], grid.Numbers[place]
-		}
-	}
-	columns := []*table.Column{own.Like(lower), own.Like(upper)}
-	if categorical {
-		columns = append(columns, own)
-	}
-	p, err := model.Replaced(ctx, t.Model, t.Features, columns)
-	if err != nil {
-		return nil, err
-	}
-	result := num.Matrix[float64](len(p[0]), len(path))
-	for output := range result {
-		// steps[k] is the change from place k−1 to place k.
-		steps, stepWeights, counts := make([]float64, last+2), make([]float64, last+2), make([]float64, last+1)
-		for row, place := range places {
-			if place < 0 {
-				continue
-			}
-			w, reached := num.Weight(t.Target.Weights, row), p[len(p)-1][output][row]
-			counts[place] += w
-			steps[place], stepWeights[place] = steps[place]+w*(reached-p[0][output][row]), stepWeights[place]+w
-			if categorical {
-				steps[place+1], stepWeights[place+1] = steps[place+1]+w*(p[1][output][row]-reached), stepWeights[place+1]+w
-			}
-		}
-		for place, value := range accumulate(steps, stepWeights, counts, categorical) {
-			result[output][path[place]] = value
-		}
-	}
-	return result, nil
-}
-
-// accumulate sums the mean steps, and centres them so that the rows' mean effect is zero. A bin's rows count at its middle.
-func accumulate(steps, stepWeights, counts []float64, categorical bool) []float64 {
-	sums, middles := make([]float64, len(counts)), make([]float64, len(counts))
-	for k := 1; k < len(sums); k++ {
-		sums[k] = sums[k-1] + steps[k]/cmp.Or(stepWeights[k], 1)
-		if middles[k] = (sums[k-1] + sums[k]) / 2; categorical {
-			middles[k] = sums[k]
-		}
-	}
-	if centre := num.Mean(middles, counts); !math.IsNaN(centre) {
-		for k := range sums {
-			sums[k] -= centre
-		}
-	}
-	return sums
 }
 
 func tabulate(in *analyses.Input, panels []*curve.Panel) *table.Table {
