@@ -82,7 +82,7 @@ func (d *Data) ScaleOf(a *model.Attribution, output int) string {
 	case class != "":
 		return a.Scale + " of " + class
 	}
-	return d.Response(output) + ", in " + a.Scale
+	return a.Scale + " of the " + d.Response(output)
 }
 
 // Describe writes one of a column's values for a sentence or a label.

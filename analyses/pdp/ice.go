@@ -108,8 +108,8 @@ func (r *run) addAgreement(ctx context.Context) error {
 	}
 	r.Tables["agreement"] = table.Of(all)
 	if len(names) > 0 {
-		r.Caution("Single rows' curves (ICE) disagree with the mean for %s, a sign of an interaction: for %s, %s of %s move the other way.",
-			words.Some(names, 5), r.in.Label(worst.Feature), words.Percent(worst.Opposed), words.Count(len(rows.Rows), "sampled row"))
+		r.Caution("Single rows' curves (ICE) disagree with the mean for %s, a sign of an interaction: %s%s of %s move the other way.",
+			words.Some(names, 5), words.Plural(len(names), "", "for "+r.in.Label(worst.Feature)+", "), words.Percent(worst.Opposed), words.Count(len(rows.Rows), "sampled row"))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"dossier/analyses"
 	"dossier/document"
@@ -31,16 +32,19 @@ var broader = map[string]string{
 	"shap": "importance", "explain": "importance", "ale": "pdp", "sensitivity": "pdp",
 }
 
-// Run takes every caution once, and the first finding of each cell that does more than add detail.
+// Run takes the cautions, and the first finding of each cell that does more than add detail.
 func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, error) {
 	r, kinds := &analyses.Result{}, slices.Collect(maps.Values(in.Kinds))
 	for _, f := range in.Findings {
-		if !f.Caution && slices.Contains(kinds, broader[in.Kinds[f.From]]) {
-			continue
+		detail := slices.Contains(kinds, broader[in.Kinds[f.From]])
+		opening, _, _ := strings.Cut(f.Text, ",")
+		covers := func(taken document.Finding) bool {
+			if f.Caution { // one that opens as an earlier one does is the same warning, with other particulars
+				return taken.Text == f.Text || detail && strings.HasPrefix(taken.Text, opening)
+			}
+			return taken.Text == f.Text || !taken.Caution && taken.From == f.From
 		}
-		if !slices.ContainsFunc(r.Findings, func(taken document.Finding) bool {
-			return taken.Text == f.Text || !f.Caution && !taken.Caution && taken.From == f.From
-		}) {
+		if (f.Caution || !detail) && !slices.ContainsFunc(r.Findings, covers) {
 			r.Findings = append(r.Findings, f)
 		}
 	}

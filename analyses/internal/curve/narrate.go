@@ -18,6 +18,8 @@ const (
 	mostTold = 3
 	// fewRows is the number below which part of a curve is not to be relied on.
 	fewRows = 20
+	// mostPlaces is how many such parts a caution lists.
+	mostPlaces = 4
 )
 
 // Flat reports whether the panel's leading curve has no shape. It must have been judged.
@@ -76,8 +78,11 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 	for _, p := range slices.Concat(told, further) {
 		places = append(places, p.sparse(in)...)
 	}
+	if len(places) > mostPlaces {
+		places = append(places[:mostPlaces-1], words.Whole(len(places)-mostPlaces+1)+" more places")
+	}
 	if places != nil {
-		r.Caution("A curve is unsure where it rests on few rows, and there are under %d for %s.", fewRows, strings.Join(places[:min(len(places), 6)], "; for "))
+		r.Caution("A curve is unsure where it rests on few rows, and there are under %d for %s.", fewRows, strings.Join(places, "; for "))
 	}
 }
 

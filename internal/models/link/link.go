@@ -30,11 +30,11 @@ var (
 			num.Softmax(raw, raw, row)
 		}
 	}}
-	Exp          = Each("logarithms", num.Exp)
-	Expm1        = Each("logarithms", func(x float64) float64 { return math.Expm1(min(x, 700)) })
-	Softplus     = Each("raw scores", func(x float64) float64 { return max(x, 0) + math.Log1p(num.Exp(-math.Abs(x))) })
-	SignedSquare = Each("square roots", func(x float64) float64 { return x * math.Abs(x) })
-	Step         = Each("margins", func(x float64) float64 { return float64(num.Bit(x > 0)) })
+	Exp          = Each("logarithm", num.Exp)
+	Expm1        = Each("log1p", func(x float64) float64 { return math.Expm1(min(x, 700)) })
+	Softplus     = Each("raw score", func(x float64) float64 { return max(x, 0) + math.Log1p(num.Exp(-math.Abs(x))) })
+	SignedSquare = Each("square root", func(x float64) float64 { return x * math.Abs(x) })
+	Step         = Each("margin", func(x float64) float64 { return float64(num.Bit(x > 0)) })
 	// SigmoidShares scales each class's sigmoid so that they sum to 1, as one-against-the-rest models do.
 	SigmoidShares = Sigmoid.Then(Link{apply: func(p [][]float64) {
 		for row := range p[0] {
@@ -70,7 +70,7 @@ func ScaledSigmoid(slope float64) Link {
 	if slope == 1 {
 		return Sigmoid
 	}
-	return Each("raw scores", func(x float64) float64 { return num.Sigmoid(slope * x) })
+	return Each("raw score", func(x float64) float64 { return num.Sigmoid(slope * x) })
 }
 
 // Apply turns raw[output][row] into responses, in place.
