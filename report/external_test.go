@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,6 +62,12 @@ func TestMain(m *testing.M) {
 			os.Exit(7)
 		case "hangs":
 			time.Sleep(time.Hour)
+		case "twice":
+			fmt.Println(request.answer("objects") + "\n" + request.answer("objects"))
+		case "late":
+			fmt.Println(request.answer("objects"))
+			time.Sleep(50 * time.Millisecond)
+			fmt.Println(request.answer("objects"))
 		case "chats":
 			fmt.Println("Loading…")
 		default:
@@ -95,6 +102,9 @@ func TestAProgramThatMisbehavesGivesAClearError(t *testing.T) {
 		"chats":  `its reply is not {"predictions": […]} but "Loading…"`,
 		"short":  "399 predictions for 400 rows",
 		"nan":    "it gave NaN",
+		"codes":  "gave only 0 and 1",
+		"twice":  "more answers than it was asked for",
+		"late":   "more answers than it was asked for",
 		"labels": "probabilities, not labels",
 		"wide":   "3 numbers for each row, but there are 2 classes",
 		"logits": "which is no probability",
@@ -102,6 +112,27 @@ func TestAProgramThatMisbehavesGivesAClearError(t *testing.T) {
 		spec := fmt.Sprintf("data: {path: d.csv, target: y}\nmodel: {command: [%q, predict, %s], classes: [b, a], timeout: %s}", os.Args[0], how, label(how == "hangs", "0.2", "60"))
 		_, err := trusted(t, save(t, spec, "d.csv", classes("a", "b")))
 		check.Fails(t, err, want)
+	}
+}
+
+func TestAModelThatFailsOnGapsNamesTheirColumn(t *testing.T) {
+	spec := fmt.Sprintf("data: {path: d.csv, target: y}\nmodel: {command: [%q, predict, nan]}", os.Args[0])
+	_, err := trusted(t, save(t, spec, "d.csv", linear+"1,,1\n"))
+	check.Fails(t, err, "the gaps in z", "missing: drop")
+	check.Equal(t, "is bad input", errors.Is(err, report.ErrInput), true)
+}
+
+func TestAProgramsPathReachesNoOutput(t *testing.T) {
+	program, err := os.Executable()
+	check.OK(t, err)
+	folder, name := filepath.Dir(program), filepath.Base(program)
+	for _, c := range [][2]string{{program, "unused"}, {"{{ params.p }}", program}, {"{{ params.p }}/" + name, folder}} {
+		spec := fmt.Sprintf("params: {p: x}\ndata: {path: d.csv, target: y}\nmodel: {command: [%q, predict, '']}\nanalyses: [{text: 'By {{ params.p }}'}]", c[0])
+		doc, err := report.Build(t.Context(), save(t, spec, "d.csv", linear), report.Options{Trust: true, Params: map[string]string{"p": c[1]}})
+		check.OK(t, err)
+		for file, content := range (built{doc, t}).write(allFormats...) {
+			check.Equal(t, file+" has the folder", strings.Contains(content, folder), false)
+		}
 	}
 }
 

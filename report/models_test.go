@@ -19,9 +19,9 @@ import (
 )
 
 type answers struct {
-	Refused   string
-	Tolerance float64
-	Tables    map[string]struct {
+	Refused, Says string
+	Tolerance     float64
+	Tables        map[string]struct {
 		Value   string
 		Partial bool
 		Rows    []map[string]any
@@ -42,6 +42,9 @@ func checkCase(t *testing.T, folder string, options report.Options) {
 		return
 	}
 	check.OK(t, err)
+	if want.Says != "" {
+		check.Says(t, built{doc, t}.page(), want.Says)
+	}
 	for name, table := range want.Tables {
 		id, tableName, _ := strings.Cut(name, ".")
 		var rows []map[string]any
@@ -129,6 +132,8 @@ func TestWhatAReportWouldGetWrongIsRefusedWithTheLineToAdd(t *testing.T) {
 		"add under model: transform: log":           logged.refusal(t, "target: price", oneHot),
 		"remove transform":                          boosted.refusal(t, "target: price", "transform: log"),
 		"only one level can be the reference":       logged.refusal(t, `target: price, derive: {cut: "'new ' || cut"}`, oneHot+", transform: log"),
+		`iif(cut = 'Very_Good', 'Very Good', cut)`:  logged.refusal(t, `target: price, derive: {cut: "replace(cut, ' ', '_')"}`, oneHot+", transform: log"),
+		`nullif(Housing, 'None')`:                   sampleOf(t, "xgboost-categorical").refusal(t, `derive: {Housing: "iif(Age > 60, 'None', Housing)"}`, ""),
 		`did you mean "carats"?`:                    sample{strings.Replace(boosted.csv, "carat", "carats", 1), boosted.model}.refusal(t, "target: price", ""),
 		"stores no names for them":                  boosted.refusal(t, `target: price, derive: {depth: "iif(depth > 60, 'deep', 'flat')"}`, ""),
 		`"Castle", which the model cannot take`:     sampleOf(t, "xgboost-categorical").refusal(t, `derive: {Housing: "iif(Age > 60, 'Castle', Housing)"}`, ""),
@@ -214,6 +219,40 @@ func TestScoresAndReweightedProbabilitiesAreNamedAsSuch(t *testing.T) {
 	weighted := credit.withModel(`\[is_unbalance: 0\]`, "[is_unbalance: 1]").build(t, "", "")
 	check.Says(t, weighted.page(), "trained with class weights (is_unbalance)")
 	check.Equal(t, "caution without weights", strings.Contains(credit.build(t, "", "").page(), "class weights"), false)
+}
+
+func TestXGBoostsDefaultObjectiveOnTwoValuesGivesScores(t *testing.T) {
+	s := sampleOf(t, "xgboost-regression")
+	const data = `target: dear, test: all, derive: {dear: "iif(price > 3000, 1, 0)"}`
+	b := s.build(t, data, "", "metrics")
+	check.Equal(t, "task and metrics", b.Model.Task+" "+b.texts("metrics.scores.metric"), "binary auc average_precision")
+}
+
+func TestAMissingTransformIsFoundAmongManyZeros(t *testing.T) {
+	// Half the rows are 0, and the best prediction on each scale is a constant.
+	csv := simulate(1, 200, "y,logged,mean,median", func(i int, _ *rand.Rand) []any { return []any{20 * (i % 2), math.Log1p(20) / 2, 10, 0} })
+	const spec = "data: {path: d.csv, target: y, task: regression}\nmodel: {column: %s}"
+	_, err := report.Build(t.Context(), save(t, fmt.Sprintf(spec, "logged"), "d.csv", csv), report.Options{})
+	check.Fails(t, err, "transform: log1p")
+	for _, fine := range []string{"logged, transform: log1p", "mean", "median"} {
+		build(t, fmt.Sprintf(spec, fine), csv)
+	}
+}
+
+func TestTheOrderOfAColumnMapDoesNotChooseThePositiveClass(t *testing.T) {
+	const csv = "n,w,p,q\n1,ill,0.9,0.1\n1,well,0.2,0.8\n0,well,0.4,0.6\n"
+	for _, c := range [][3]string{{"n", "{1: p, 0: q}", "1"}, {"n", "{0: q, 1: p}", "1"}, {"n", "{0: q}", "1"}, {"w", "{ill: p, well: q}", "ill"}, {"w", "{well: q, ill: p}", "ill"}} {
+		b := build(t, fmt.Sprintf("data: {path: d.csv, target: %s}\nmodel: {column: %s}\nanalyses: [predictions]", c[0], c[1]), csv)
+		check.Equal(t, c[1], b.Model.Positive, c[2])
+		check.Near(t, c[1], b.numbers("predictions.values.prediction"), []float64{0.9, 0.2, 0.4}, 1e-12)
+	}
+}
+
+func TestALevelThatNoRowHasCanBeDeclared(t *testing.T) {
+	s := sampleOf(t, "xgboost-dummies-log")
+	const data, model = `target: price, where: "cut != 'Ideal'", derive: {cut: "iif(cut = 'Premium', 'Other', cut)"%s}`, "one_hot: [cut, color, clarity], transform: log"
+	check.Fails(t, s.refusal(t, fmt.Sprintf(data, ""), model), "is the reference and no row has")
+	check.OK(t, s.refusal(t, fmt.Sprintf(data, ", cut_Premium: 0, cut_Ideal: 0"), model))
 }
 
 func TestExpect(t *testing.T) {

@@ -31,7 +31,7 @@ type job struct {
 	options Options
 	spec    rootSpec
 	file    *spec.File
-	// source is the spec as a file, and text its decoded content.
+	// source is the spec as a file, and text its decoded content, as the report shows it.
 	source files.Input
 	text   string
 
@@ -47,7 +47,7 @@ type job struct {
 
 // withJob does all that can find fault with a spec, going on past each problem
 // so that all come at once. If there is none, it hands the job on.
-func withJob(ctx context.Context, path string, options Options, use func(*job) error) error {
+func withJob(ctx context.Context, path string, options Options, use func(*job) error) (err error) {
 	j, err := readSpec(path, options)
 	if err != nil {
 		return inputError{err}
@@ -68,7 +68,7 @@ func withJob(ctx context.Context, path string, options Options, use func(*job) e
 	}
 	defer func() {
 		for _, setup := range j.setups {
-			setup.Close()
+			err = cmp.Or(err, setup.Close())
 		}
 	}()
 	if j.spec.Model != nil {
@@ -83,6 +83,7 @@ func withJob(ctx context.Context, path string, options Options, use func(*job) e
 	if err := j.file.Err(); err != nil {
 		return inputError{err}
 	}
+	j.hideMachinePaths(scope.Folder)
 	return use(j)
 }
 

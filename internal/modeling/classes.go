@@ -18,6 +18,8 @@ func (l *loaded) outcome(target *table.Column) dataset.Outcome {
 	m := l.saved
 	classifier := l.Classes != nil || m.Classes != nil || m.Outputs() > 1
 	switch labelled := l.holdsLabels(target); {
+	case m.MaybeScores && labelled && target != nil && target.Kind != table.Text:
+		classifier = true
 	case classifier || m.Output == saved.Values && (target == nil || target.Kind != table.Text):
 	case m.Output == saved.Values:
 		l.node.At("path").Errorf("the model predicts numbers, but the target holds text; if they are scores for a class, add under model: classes: [%s], with that class second",

@@ -36,7 +36,7 @@ func (c *column) needs(t *table.Table) dataset.Needs {
 
 func (c *column) outcome(target *table.Column) dataset.Outcome {
 	if len(c.Column.ByClass) > 1 && c.Classes == nil {
-		return c.outcomeOf(c.node.Get("column").Keys(), target, "column")
+		return c.outcomeOf(positiveLast(c.node.Get("column").Keys(), target), target, "column")
 	} else if c.Classes != nil {
 		return c.outcomeOf(c.Classes, target, "classes")
 	} else if !c.holdsLabels(target) && c.Column.ByClass == nil {
@@ -53,7 +53,7 @@ func (c *column) outcome(target *table.Column) dataset.Outcome {
 	switch i := saved.NewLabels(labels).Index(positive); {
 	case len(labels) > 2:
 		c.node.At("column").Errorf("the target has more than two classes, so column takes a map of each class to its probabilities, as in {%s: p_%[1]s, …}", labels[0])
-	case conventional(labels, 2) != nil && (positive == "" || c.Column.Name != ""):
+	case conventional(labels, 2) != nil && (c.Column.ByClass == nil || saved.NewLabels(conventional(labels, 2)).Index(positive) >= 0):
 		return c.outcomeOf(conventional(labels, 2), target, "column")
 	case positive == "":
 		c.dataNode().Errorf("positive is missing: it says whose probability the column holds, and a guess could turn the scores upside down; add under data: positive: %s", strings.Join(labels, ", or positive: "))
@@ -67,6 +67,32 @@ func (c *column) outcome(target *table.Column) dataset.Outcome {
 		return dataset.Outcome{Classes: []string{"not " + positive, positive}}
 	}
 	return dataset.Outcome{Unmet: true}
+}
+
+// positiveLast orders two classes, since the order of a map's keys means nothing: 1, true or yes goes last, or else the rarer.
+func positiveLast(classes []string, target *table.Column) []string {
+	if len(classes) != 2 {
+		return classes
+	}
+	classes = slices.Sorted(slices.Values(classes))
+	positive := slices.IndexFunc(classes, func(class string) bool {
+		x, _ := saved.Number(class)
+		return x == 1 || strings.EqualFold(class, "yes")
+	})
+	if positive < 0 && target != nil {
+		var counts [2]int
+		labels, index := target.Categorical(), saved.NewLabels(classes)
+		for code, count := range labels.Counts() {
+			if i := index.Index(labels.Levels[code]); i >= 0 {
+				counts[i] += count
+			}
+		}
+		positive = num.Bit(counts[0] >= counts[1])
+	}
+	if positive == 0 {
+		slices.Reverse(classes)
+	}
+	return classes
 }
 
 func (c *column) check(scored bool) {

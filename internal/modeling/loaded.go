@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"dossier/analyses"
@@ -35,7 +36,7 @@ type loaded struct {
 
 func (l *loaded) close() {
 	if l.process != nil {
-		l.process.Close()
+		l.closing = l.process.Close()
 	}
 }
 
@@ -51,6 +52,7 @@ func (l *loaded) needs(t *table.Table) dataset.Needs {
 		return n
 	}
 	offered := table.New(slices.DeleteFunc(slices.Clone(t.Columns), func(c *table.Column) bool { return slices.Contains(l.Data.Drop, c.Name) })...)
+	l.saved.Declared = l.Data.Categorical
 	var err error
 	if l.wiring, err = l.saved.Wire(offered, l.Data.Features, l.OneHot); err != nil {
 		if _, whole := l.saved.Wire(t, l.Data.Features, l.OneHot); whole == nil {
@@ -130,7 +132,7 @@ func (l *loaded) fit(ctx context.Context) (*Fitted, error) {
 	trial := l.read()
 	var err error
 	if trial.Predictions, err = l.bound.Predict(ctx, trial.Features); err != nil {
-		return nil, err
+		return nil, l.blameGaps(err, trial.Features)
 	}
 	trial.Model = l.bound
 	m := &document.Model{Kind: l.saved.Kind, Summary: l.saved.Summary, Params: map[string]float64{}}
@@ -146,10 +148,10 @@ func (l *loaded) fit(ctx context.Context) (*Fitted, error) {
 		m.Caution("%s", caution)
 	}
 	f := l.fitted(trial, m)
+	if l.remote != nil && l.remote.Outputs == 1 && l.saved.Output == saved.Unknown && trial.Target.Task == model.Binary && allLabels(trial.Predictions[0]) {
+		return nil, fmt.Errorf("the model gave only 0 and 1; %s. If these are probabilities, give one for each class", external.LabelsHint)
+	}
 	if l.server != nil {
-		if trial.Target.Task == model.Binary && allLabels(trial.Predictions[0]) && l.remote.Outputs == 1 {
-			return nil, fmt.Errorf("the server gave only 0 and 1; %s", external.LabelsHint)
-		}
 		if f.Integers = l.wiring.Columns(l.server.Integers(ctx)); !l.checkIntegers(f.Integers) {
 			return nil, nil
 		}
@@ -158,6 +160,24 @@ func (l *loaded) fit(ctx context.Context) (*Fitted, error) {
 		return nil, nil
 	}
 	return f, nil
+}
+
+// gapTrouble matches the ways in which models fail on a gap: they give NaN, drop the row, or say so.
+var gapTrouble = regexp.MustCompile(`NaN|missing values|predictions? for \d`)
+
+// blameGaps records a failed prediction as a fault in the spec if gaps are its likely cause. Otherwise it returns the error.
+func (l *loaded) blameGaps(err error, features *table.Table) error {
+	var gappy []string
+	for _, c := range features.Columns {
+		if c.Gaps() > 0 {
+			gappy = append(gappy, c.Name)
+		}
+	}
+	if len(gappy) == 0 || !gapTrouble.MatchString(err.Error()) {
+		return err
+	}
+	l.node.At("path").Errorf("the model seems unable to take the gaps in %s; fill them with derive, or add under data: missing: drop. The fault was: %v", words.Some(gappy, 8), err)
+	return nil
 }
 
 func (l *loaded) checkIntegers(names []string) bool {

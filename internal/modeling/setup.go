@@ -39,6 +39,8 @@ type Setup struct {
 
 	data     *dataset.Dataset
 	features *table.Table
+	// closing is what was found wrong when the model's program ended.
+	closing error
 }
 
 // A source is one of the ways to come by a model.
@@ -170,11 +172,12 @@ func (s *Setup) Fit(ctx context.Context) (*Fitted, error) {
 	return f, nil
 }
 
-// Close ends any program that the model started.
-func (s *Setup) Close() {
+// Close ends any program that the model started. After an error, its predictions must not be used.
+func (s *Setup) Close() error {
 	if s.source != nil {
 		s.source.close()
 	}
+	return s.closing
 }
 
 // read returns the features and the truth for the rows that cells read.

@@ -72,14 +72,11 @@ func (s *Setup) checkScale(t model.Trial) bool {
 	}
 	low, high := num.Range(t.Predictions[0])
 	least, most := num.Range(t.Target.Values)
-	mae, _ := metric.Objective("mae", t.Target) // it suits every regression
-	undone := model.Predictions{slices.Clone(t.Predictions[0])}
-	suggestion, back := "log", link.Exp
+	suggestion, forth, back := "log", math.Log, link.Exp
 	if least <= 0 {
-		suggestion, back = "log1p", link.Expm1
+		suggestion, forth, back = "log1p", math.Log1p, link.Expm1
 	}
-	back.Apply(undone)
-	logarithms := s.Transform == "" && mae.Score(t.Target, undone) < 0.6*mae.Score(t.Target, t.Predictions) && num.Mean(t.Predictions[0], nil) < 0.6*num.Mean(t.Target.Values, nil)
+	logarithms := s.Transform == "" && seemLogarithms(t, forth, back)
 	if !logarithms && (low <= most && least <= high || least == most) {
 		return true
 	}
@@ -89,6 +86,23 @@ func (s *Setup) checkScale(t model.Trial) bool {
 	}
 	s.node.At("transform").Errorf("the predictions run from %s to %s, but the target from %s to %s; %s", words.Number(low), words.Number(high), words.Number(least), words.Number(most), remedy)
 	return false
+}
+
+// seemLogarithms reports whether predictions are far too low, and fit better once turned back.
+func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) bool {
+	undone, logs := model.Predictions{slices.Clone(t.Predictions[0])}, slices.Clone(t.Target.Values)
+	back.Apply(undone)
+	for row, y := range logs {
+		logs[row] = forth(y)
+	}
+	errorRatio := func(name string) float64 {
+		m, _ := metric.Objective(name, t.Target) // both suit every regression
+		return m.Score(t.Target, undone) / m.Score(t.Target, t.Predictions)
+	}
+	mean, wanted, logMean := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil), num.Mean(logs, nil)
+	// With many zeros or much noise, turning back gains little. The sign is then that the mean is that of the target's logarithms.
+	return mean < 0.6*wanted && errorRatio("mae") < 0.6 ||
+		mean < 0.5*wanted && math.Abs(mean-logMean) < 0.25*math.Abs(logMean) && errorRatio("rmse") < 1
 }
 
 // checkExpected compares the predictions with the user's own, wherever those have no gap.

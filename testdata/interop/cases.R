@@ -6,7 +6,7 @@ signal <- rows$x + cos(rows$count) + as.integer(rows$home.town) + rnorm(n)
 targets <- list(value = round(signal, 3), two = as.integer(signal > 2), word = factor(ifelse(signal > 2, "buy", "leave")))
 grid <- c(0, 0.5, 1.5, 4.25)
 
-case <- function(name, target, fit, answer) {
+case <- function(name, target, fit, answer, refused = NULL) {
   folder <- file.path(commandArgs(TRUE)[1], paste0("r-", name))
   dir.create(folder)
   data <- cbind(y = targets[[target]], rows)
@@ -15,6 +15,7 @@ case <- function(name, target, fit, answer) {
   write.csv(setNames(data, c("y", "x", "count", if (name == "function") "home.town" else "home town")), file.path(folder, "data.csv"), row.names = FALSE)
   writeLines(c("data: {path: data.csv, target: y}", "model: {path: model.rds}",
                sprintf("analyses: [predictions, {pdp: {features: count, grid: {count: [%s]}}}]", toString(grid))), file.path(folder, "report.yaml"))
+  if (!is.null(refused)) return(writeLines(sprintf('{"refused": "%s"}', refused), file.path(folder, "expected.json")))
   means <- sapply(grid, function(v) mean(answer(model, replace(rows, "count", v))))
   writeLines(sprintf(
     '{"tolerance": 1e-12, "tables": {"predictions.values": {"value": "prediction", "rows": [%s]}, "pdp.curves": {"value": "mean", "rows": [%s]}}}',
@@ -34,3 +35,20 @@ case("rpart", "word", function(d) rpart::rpart(y ~ ., d), second)
 case("forest", "word", function(d) randomForest::randomForest(y ~ ., d, ntree = 20), second)
 case("caret", "word", function(d) caret::train(y ~ ., d, "glm", trControl = caret::trainControl("none")), second)
 case("function", "value", function(d) local({ fit <- lm(y ~ ., d); function(rows) { print("noise"); predict(fit, rows) } }), function(model, rows) model(rows))
+case("minus", "word", function(d) glm(y ~ . - x - home.town, binomial, d), response)
+case("offset", "two", function(d) glm(y ~ count, poisson, d, offset = log(abs(x) + 1)), response)
+degree <- 2
+case("constants", "value", function(d) lm(y ~ poly(count, degree) + sin(pi * x), d), response)
+
+# The levels are not in alphabetical order, so their positions cannot be guessed.
+rows$home.town <- ordered(rows$home.town, c("a b", "50% \"c\"", "Leeds"))
+forest <- function(d) randomForest::randomForest(y ~ ., d, ntree = 20)
+case("ordered-rpart", "word", function(d) rpart::rpart(y ~ ., d), second)
+case("ordered-gbm", "two", function(d) gbm(y ~ ., "bernoulli", d), response)
+case("ordered-forest-xy", "word", function(d) randomForest::randomForest(d[-1], d$y, ntree = 20), second)
+case("ordered-forest", "word", forest, refused = "m$forest$xlevels$home.town <- levels(")
+case("ordered-forest-told", "word", function(d) { m <- forest(d); m$forest$xlevels$home.town <- levels(d$home.town); m }, second)
+
+rows$x[7] <- NA
+case("gaps-glm", "word", function(d) glm(y ~ ., binomial, d), refused = "the gaps in x")
+case("gaps-caret", "word", function(d) caret::train(y ~ ., d, "glm", na.action = na.omit, trControl = caret::trainControl("none")), refused = "the gaps in x")

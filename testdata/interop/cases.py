@@ -1,5 +1,6 @@
 """Train models with other libraries, and write each with that library's own answers: python cases.py FOLDER."""
 
+import importlib.util
 import json
 import sys
 import warnings
@@ -62,7 +63,7 @@ GRIDS: dict[str, list[Any]] = {"count": [0, 0.5, 1.5, 2, 4.25], "town": TOWNS[:3
 
 
 def case(name: str, target: str, predict: Predict, save: Callable[[Path], Any], **more: Any) -> None:
-    """Write a case. More has keys for the spec's data and model, the columns, and what a refusal must say."""
+    """Write a case. More has keys for the spec's data and model, the columns, and what it must say."""
     folder = OUT / name.replace(":", "-")
     folder.mkdir(parents=True)
     save(folder / more.get("file", "model"))
@@ -75,7 +76,7 @@ def case(name: str, target: str, predict: Predict, save: Callable[[Path], Any], 
     }
     (folder / "report.yaml").write_text(json.dumps(spec))
     expected = {"refused": more["refused"]} if "refused" in more else answers(predict, sorted(set(Y[target])), grids)
-    (folder / "expected.json").write_text(json.dumps(expected))
+    (folder / "expected.json").write_text(json.dumps(expected | {"says": more.get("says", "")}))
 
 
 def answers(predict: Predict, classes: list[Any], grids: dict[str, list[Any]]) -> dict[str, Any]:
@@ -196,6 +197,21 @@ def lightgbm_cases() -> None:
     run("codes", "value", {}, lambda d: d.astype({"town": pd.CategoricalDtype(TOWNS)}), codes=["town", "code"])
     ordered = pd.CategoricalDtype([45, 3, 10], ordered=True)
     run("ordered", "value", {}, lambda d: categories(d).assign(code=d.code.astype(ordered)))
+    ranks = pd.CategoricalDtype([1, 2, 3, 4, 5, 6], ordered=True)
+
+    def twins(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[["x one"]].assign(a=rows.code % 6 + 1, b=rows["count"] + 1, c=rows["count"][::-1].to_numpy() + 1)
+
+    keys: dict[str, Any] = {"table": twins(DATA), "grids": {"x one": [0]}}
+    run("ordered-among-twins", "value", {}, lambda d: twins(d).astype({"b": ranks}), **keys)
+
+    def tied(rows: pd.DataFrame) -> pd.DataFrame:
+        backwards = pd.CategoricalDtype([5, 4, 3, 2, 1, 0], ordered=True)
+        return twins(rows).assign(b=rows["count"].astype(backwards), c=lambda d: d.c - 1)
+
+    keys["table"] = tied(DATA)
+    run("ordered-tied", "value", {}, tied, refused="categorical: [", **keys)
+    run("ordered-told", "value", {}, tied, data={"categorical": "b"}, **keys)
     run("linear-trees", "value", {"linear_tree": True}, refused="linear_tree")
 
     def dummies(rows: pd.DataFrame) -> pd.DataFrame:
@@ -246,7 +262,7 @@ def catboost_cases() -> None:
 def onnx_cases() -> None:
     def run(name: str, target: str, model: Any, columns: list[str], dtype: str = "", **more: Any) -> None:
         def prepare(rows: pd.DataFrame) -> Any:
-            numbers = {c: "float32" for c in columns if c not in ("town", "code")}
+            numbers = {c: "float32" for c in columns if c not in ("town", "code") and "own-types" not in name}
             return (
                 rows[columns].to_numpy(dtype)
                 if dtype
@@ -317,6 +333,10 @@ def onnx_cases() -> None:
     run("poisson", "value", chain(pre.StandardScaler(), linear_model.PoissonRegressor()), COMPLETE, "float32")
     ordinal = columnwise((pre.OrdinalEncoder(), ["town", "code"]), remainder="passthrough")
     run("ordinal", "value", chain(ordinal, tree.DecisionTreeRegressor(max_depth=6)), ["town", "code", "count"])
+    scaled = chain(pre.StandardScaler(), linear_model.LogisticRegression())
+    run("joined", "word", scaled, ["x one", "count"])
+    run("own-types", "word", scaled, ["count", "code"], grids={"count": [0, 2]})
+    run("own-types-mixed", "word", scaled, ["count", "x one"], refused="cuts the fractions off")
     run("svm", "value", svm.SVR(), COMPLETE, "float32", refused="SVMRegressor is not supported")
     run("pca", "value", chain(PCA(2), linear_model.Ridge()), COMPLETE, "float32", refused="one estimator")
 
@@ -358,6 +378,46 @@ def python_cases() -> None:
         "word",
         cb.CatBoostClassifier(9, cat_features=["town", "code"], verbose=0, allow_writing_files=False),
     )
+
+    quiet = {"iterations": 5, "verbose": 0, "allow_writing_files": False}
+    run("catboost-regressor", "value", cb.CatBoostRegressor(cat_features=["town"], **quiet))
+    unnamed: dict[str, Any] = {"data": {"features": COMPLETE}, "columns": COMPLETE}
+    run("catboost-array", "value", cb.CatBoostRegressor(**quiet), lambda d: d[COMPLETE].to_numpy(), **unnamed)
+    balanced = cb.CatBoostClassifier(auto_class_weights="Balanced", cat_features=["town"], **quiet)
+    run("catboost-weighted", "word", balanced, says="class weights")
+
+    small = {"n_estimators": 5, "n_jobs": 1}
+    for name, booster in {
+        "lightgbm": lambda: lgb.LGBMClassifier(min_data_per_group=5, is_unbalance=True, verbose=-1, **small),
+        "xgboost": lambda: xgb.XGBClassifier(enable_categorical=True, scale_pos_weight=2, **small),
+    }.items():
+        scaled = columnwise((pre.StandardScaler(), ["x one"]), remainder="passthrough").set_output(transform="pandas")
+        run(
+            f"{name}-search", "two", GridSearchCV(booster(), {"max_depth": [3]}, cv=2), categories, says="class weights"
+        )
+        run(f"{name}-one-step", "two", chain(booster()), categories)
+        run(f"{name}-two-steps", "two", chain(scaled, booster()), categories, says="class weights")
+
+    def lenient() -> Any:
+        return chain(columnwise((pre.OneHotEncoder(handle_unknown="ignore"), ["town", "code"])), linear_model.Ridge())
+
+    run("digits", "value", lenient(), lambda d: d.astype({"code": str}))
+    partial = lenient().fit(DATA[DATA.code != 45], Y["value"][DATA.code != 45])
+    case("python-unseen", "value", partial.predict, lambda path: joblib.dump(partial, path), says="not seen 45 in code")
+    run("none", "value", lenient(), table=DATA.replace({"town": {"a": "None"}}), refused="nullif(town, 'None')")
+    strict = pipeline(linear_model.Ridge())
+    run("strict", "value", strict, table=DATA.replace({"town": {"a": "b"}}), refused='"b", which the model cannot take')
+
+    if importlib.util.find_spec("statsmodels"):
+        sm = importlib.import_module("statsmodels.api")
+
+        def design(rows: pd.DataFrame) -> pd.DataFrame:
+            return sm.add_constant(rows[COMPLETE], has_constant="add")
+
+        logit = sm.Logit(Y["two"], design(DATA)).fit(disp=0)
+        case("python-statsmodels", "two", lambda d: logit.predict(design(d)), logit.save, columns=COMPLETE)
+        ols = sm.OLS(Y["value"].to_numpy(), design(DATA).to_numpy()).fit()
+        case("python-statsmodels-array", "value", lambda d: ols.predict(design(d).to_numpy()), ols.save, **unnamed)
 
     # The signature says that count is whole, so the grid must be: the server would cut a fraction off.
     served = pipeline(linear_model.LogisticRegression()).fit(DATA, Y["word"])

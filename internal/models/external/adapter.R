@@ -23,7 +23,8 @@ decoded <- function(fields) {
   text[match(fields, distinct)]
 }
 
-read_rows <- function(line, levels) {
+read_rows <- function(line, model) {
+  levels <- model$levels
   rows <- list()
   for (fields in strsplit(strsplit(line, "\t", fixed = TRUE)[[1]], " ", fixed = TRUE)) {
     name <- decoded(fields[2])
@@ -32,18 +33,71 @@ read_rows <- function(line, levels) {
     if (is.character(levels[[name]])) {
       unknown <- setdiff(as.character(values[!is.na(values)]), levels[[name]])
       if (length(unknown) > 0) stop("column ", name, " has '", unknown[1], "', which the model does not know")
-      values <- factor(values, levels[[name]])
+      values <- factor(values, levels[[name]], ordered = name %in% model$ordered)
+    } else if (is.character(values) && !is.null(model$forest)) {
+      stop(unknown_order(name))
     }
     rows[[name]] <- values
   }
+  # R evaluates even the variables that a formula takes out, so they get a value of their type.
+  for (name in setdiff(names(model$types), c(names(rows), model$features))) {
+    if (!name %in% model$mentioned) next
+    rows[[name]] <- switch(model$types[[name]], logical = FALSE, character = , factor = , ordered =
+      factor(c(levels[[name]], "")[1], ordered = name %in% model$ordered), 0)
+  }
   data.frame(rows, check.names = FALSE)
+}
+
+# randomForest turns ordered factors and text into positions, and may not keep the order.
+unknown_order <- function(name) {
+  paste0("the forest does not store the order of the levels of ", name, "; before saveRDS, run m$forest$xlevels$", name,
+         " <- levels(as.factor(train$", name, ")), or train on an unordered factor")
+}
+
+# In poly(x, k), k is no column and may not have been saved. The stored coefficients tell it.
+settle_degrees <- function(terms) {
+  for (i in seq_along(attr(terms, "predvars"))[-1]) {
+    term <- attr(terms, "predvars")[[i]]
+    if (is.call(term) && identical(term[[1]], quote(poly)) && is.list(term$coefs) && !is.null(term$coefs$alpha)) {
+      attr(terms, "predvars")[[i]] <- call("poly", match.call(poly, term)$x, degree = length(term$coefs$alpha), coefs = term$coefs)
+    }
+  }
+  terms
+}
+
+# Returns the names that a formula's terms and offsets read.
+from_formula <- function(terms) {
+  if (is.null(terms)) return(NULL)
+  variables <- as.list(attr(terms, if (is.null(attr(terms, "predvars"))) "variables" else "predvars"))[-1]
+  used <- c(if (length(attr(terms, "factors")) > 0) which(rowSums(attr(terms, "factors")) > 0), attr(terms, "offset"))
+  unique(unlist(lapply(variables[sort(used)], all.vars)))
+}
+
+# Adds what the model needs to know of its columns' types.
+with_types <- function(model, fit) {
+  if (is.function(fit)) return(model)
+  terms <- fit[["terms"]]
+  model$types <- attr(terms, "dataClasses")
+  model$mentioned <- if (!is.null(terms)) all.vars(delete.response(terms))
+  model$ordered <- c(names(which(model$types == "ordered")), names(Filter(is.ordered, fit[["ptype"]])))
+  # A name inside a call, such as pi, may be a constant. As in R, a column of that name comes first.
+  constant <- function(name) is.atomic(value <- get0(name, environment(terms))) && length(value) == 1
+  if (!is.null(terms)) model$optional <- Filter(constant, setdiff(model$features, names(model$types)))
+  if (inherits(fit, "randomForest")) {
+    model$forest <- fit$forest
+    model$ordered <- intersect(names(which(fit$forest$ncat == 1)), names(Filter(is.character, model$levels)))
+    lost <- setdiff(intersect(names(which(model$types == "ordered" | model$types == "character")), model$features), model$ordered)
+    if (length(lost) > 0) stop(unknown_order(lost[1]))
+  } else if (is.null(terms) && inherits(fit[["finalModel"]], "randomForest")) {
+    model$forest <- fit$finalModel$forest
+  }
+  model
 }
 
 # Returns the features, their levels, the classes, what the predictions are, and how to get them.
 describe <- function(fit) {
   package <- c(gbm = "gbm", rpart = "rpart", randomForest = "randomForest", train = "caret")[class(fit)]
   for (name in na.omit(package)) loadNamespace(name)
-  from_formula <- function(terms) if (!is.null(terms)) all.vars(delete.response(terms))
   by_class <- function(features, levels, classes, type) {
     if (!is.character(classes)) return(list(features, levels, NULL, "values", function(rows) predict(fit, rows)))
     list(features, levels, as.vector(classes), "probabilities", function(rows) predict(fit, rows, type = type)[, classes])
@@ -60,7 +114,7 @@ describe <- function(fit) {
          function(rows) predict(fit, rows, type = "response"))
   } else if (inherits(fit, "lm")) {
     binomial <- inherits(fit, "glm") && grepl("binomial", fit$family$family)
-    list(from_formula(terms(fit)), fit$xlevels, if (binomial) levels(fit$model[[1]]),
+    list(union(from_formula(terms(fit)), all.vars(fit$call$offset)), fit$xlevels, if (binomial) levels(fit$model[[1]]),
          if (binomial) "probabilities" else "values", function(rows) predict(fit, rows, type = "response"))
   } else if (inherits(fit, "rpart")) {
     by_class(from_formula(fit$terms), attr(fit, "xlevels"), attr(fit, "ylevels"), "prob")
@@ -69,7 +123,7 @@ describe <- function(fit) {
     by_class(features, fit$forest$xlevels, fit$classes, "prob")
   } else if (inherits(fit, "train")) {
     features <- if (is.null(fit$terms)) names(fit$ptype) else from_formula(fit$terms)
-    by_class(features, lapply(fit$ptype, levels), fit$levels, "prob")
+    by_class(features, modifyList(lapply(fit$ptype, levels), as.list(fit$xlevels)), fit$levels, "prob")
   } else {
     stop("a model of class ", class(fit)[1], " is not supported; ",
          "save a function from a data frame to predictions instead: saveRDS(local({fit <- fit; function(rows) ...}), ...)")
@@ -85,11 +139,13 @@ as_json <- function(predictions) {
 
 tryCatch({
   fit <- readRDS(commandArgs(trailingOnly = TRUE)[1])
-  model <- setNames(quietly(describe(fit)), c("features", "levels", "classes", "output", "predict"))
+  if (is.list(fit) && inherits(fit[["terms"]], "terms")) fit$terms <- settle_degrees(fit$terms)
+  model <- with_types(setNames(quietly(describe(fit)), c("features", "levels", "classes", "output", "predict")), fit)
   factors <- sub("^(as\\.)?factor\\((.*)\\)$", "\\2", names(Filter(is.character, model$levels)))
   reply('"summary":', quoted(paste("R,", class(fit)[1])), ',"output":', quoted(model$output),
-        ',"features":[', quoted(model$features), '],"categorical":[', quoted(factors), '],"classes":[', quoted(model$classes), "]")
+        ',"features":[', quoted(model$features), '],"categorical":[', quoted(factors), '],"optional":[', quoted(model$optional),
+        '],"classes":[', quoted(model$classes), "]")
   while (length(line <- readLines(input, 1)) > 0) {
-    reply('"predictions":[', as_json(quietly(model$predict(read_rows(line, model$levels)))), "]")
+    reply('"predictions":[', as_json(quietly(model$predict(read_rows(line, model)))), "]")
   }
 }, error = function(e) reply('"error":', quoted(conditionMessage(e))))

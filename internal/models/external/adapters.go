@@ -76,8 +76,12 @@ type greeting struct {
 	Features    []string
 	Width       int
 	Categorical []string
-	Classes     []saved.Label
-	Reweighted  bool
+	// Levels has the labels that the model knows, for the features where it says.
+	Levels map[string][]saved.Label
+	// Text, Closed and Optional list the features that are so, as in saved.Input.
+	Text, Closed, Optional []string
+	Classes                []saved.Label
+	Reweighted             bool
 	// Underscores is whether the names have them in place of spaces.
 	Underscores bool
 }
@@ -115,13 +119,16 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 	m.Summary, m.Classes, m.Opaque, m.Inputs = g.Summary, saved.Strings(g.Classes), p, make([]saved.Input, max(g.Width, len(g.Features)))
 	m.Output = map[string]saved.Output{"values": saved.Values, "probabilities": saved.Probabilities, "scores": saved.Scores}[g.Output]
 	for i, name := range g.Features {
-		m.Inputs[i] = saved.Input{Name: name, Categorical: slices.Contains(g.Categorical, name)}
+		m.Inputs[i] = saved.Input{
+			Name: name, Categorical: slices.Contains(g.Categorical, name), Levels: saved.Strings(g.Levels[name]),
+			Text: slices.Contains(g.Text, name), Closed: slices.Contains(g.Closed, name), Optional: slices.Contains(g.Optional, name),
+		}
 	}
 	if g.Underscores {
 		m.Spell = saved.Underscored
 	}
 	if g.Reweighted {
-		m.Cautions = append(m.Cautions, saved.Reweighted("class_weight or scale_pos_weight"))
+		m.Cautions = append(m.Cautions, saved.Reweighted("class_weight or the like"))
 	}
 	return m, []byte(g.Native), p, nil
 }

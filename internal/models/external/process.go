@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -64,8 +65,21 @@ func (p *Process) start() (err error) {
 }
 
 func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
-	return p.exchange(ctx, append(p.encode(rows), '\n'))
+	reply, err := p.exchange(ctx, append(p.encode(rows), '\n'))
+	if err != nil {
+		return nil, err
+	}
+	if waiting, _ := p.output.Peek(p.output.Buffered()); replyStart.Match(reply) && replyStart.Match(waiting) {
+		return nil, errSurplus
+	}
+	return reply, nil
 }
+
+var (
+	// replyStart tells an answer from a message, such as a farewell.
+	replyStart = regexp.MustCompile(`(?m)^\s*(\{.*"predictions"|\[\s*(\{|\[|-?[\d.e+-]+\s*[,\]]))`)
+	errSurplus = errors.New("it gave more answers than it was asked for, so they cannot be matched to rows; it must write exactly one line for each that it reads")
+)
 
 // exchange sends a request, which may be empty, and waits for one line.
 func (p *Process) exchange(ctx context.Context, request []byte) (reply []byte, err error) {
@@ -110,11 +124,30 @@ func (p *Process) stop(grace time.Duration) string {
 	return command.ProcessState.String()
 }
 
-// Close ends the program, if it runs.
-func (p *Process) Close() {
-	if p.command != nil {
-		p.stop(2 * time.Second)
+// Close ends the program, if it runs. An answer that is left over means that
+// earlier ones may have been taken for the wrong rows, and is an error.
+func (p *Process) Close() error {
+	if p.command == nil {
+		return nil
 	}
+	_ = p.input.Close() // it may have closed its end already
+	rest := make(chan []byte, 1)
+	go func() {
+		text, _ := io.ReadAll(io.LimitReader(p.output, 1<<20)) // what came before a fault still counts
+		rest <- text
+	}()
+	var text []byte
+	select {
+	case text = <-rest:
+		p.stop(time.Second)
+	case <-time.After(2 * time.Second):
+		p.stop(0) // this closes the pipe, which ends the read
+		text = <-rest
+	}
+	if replyStart.Match(text) {
+		return p.explain(errSurplus)
+	}
+	return nil
 }
 
 func (p *Process) explain(err error) error {

@@ -17,7 +17,7 @@ const pandasPrefix = "\npandas_categorical:"
 
 // readCategories reads the labels of the columns that were pandas categories.
 // The file does not say which columns those were, so the data must.
-func readCategories(m *saved.Model, trailer string) error {
+func readCategories(m *saved.Model, trailer string, infos []string) error {
 	_, line, found := strings.Cut(trailer, pandasPrefix)
 	var labelled [][]saved.Label
 	if err := json.Unmarshal([]byte(line), &labelled); found && err != nil {
@@ -28,9 +28,10 @@ func readCategories(m *saved.Model, trailer string) error {
 		lists[i] = saved.Strings(labels)
 	}
 	m.Settle = func(columns []*table.Column) error {
-		owners, err := assign(m.Inputs, columns, lists)
+		owners, err := assign(m, infos, columns, lists)
 		for i, j := range owners {
 			m.Inputs[j].Categorical, m.Inputs[j].Text, m.Inputs[j].Levels, m.Slots[j].Apply = true, true, lists[i], saved.Coded(lists[i])
+			m.Inputs[j].UnknownIsGap = true
 		}
 		return err
 	}
@@ -39,7 +40,7 @@ func readCategories(m *saved.Model, trailer string) error {
 
 // assign returns the input that owns each list. Lists come in the columns'
 // order. Of all such assignments, it takes the one that fits best, if only one does.
-func assign(inputs []saved.Input, columns []*table.Column, lists [][]string) ([]int, error) {
+func assign(m *saved.Model, infos []string, columns []*table.Column, lists [][]string) ([]int, error) {
 	type choice struct {
 		fit    int
 		ways   int
@@ -54,7 +55,13 @@ func assign(inputs []saved.Input, columns []*table.Column, lists [][]string) ([]
 		}
 		levels := saved.LevelsOf(c, 2000)
 		for i := len(lists); i > 0; i-- {
-			fit := fitness(inputs[j], levels, lists[i-1])
+			fit := fitness(m.Inputs[j], levels, lists[i-1])
+			if j < len(infos) {
+				fit = byRange(fit, infos[j], len(lists[i-1]))
+			}
+			if fit > 0 { // the spec only breaks a tie
+				fit = fit*(len(lists)+1) + num.Bit(slices.Contains(m.Declared, c.Name))
+			}
 			switch before := best[i-1]; {
 			case fit == 0 || before.ways == 0:
 			case before.fit+fit > best[i].fit:
@@ -71,7 +78,20 @@ func assign(inputs []saved.Input, columns []*table.Column, lists [][]string) ([]
 		i := slices.IndexFunc(best, func(c choice) bool { return c.ways == 0 }) - 1
 		return nil, fmt.Errorf("no column in its place has the labels that the model was trained on: %s", words.Some(lists[i], 8))
 	}
-	return nil, errors.New("the file does not say which columns were pandas categories, and several fit; save the model with joblib, and pass --trust")
+	return nil, errors.New("the file does not say which columns were pandas categories, and several fit; list just those under data: categorical: […]")
+}
+
+// byRange corrects a fitness by the range that a feature had in training. An
+// ordered category is saved as a number, whose range is that of its codes.
+func byRange(fit int, info string, levels int) int {
+	var low, high float64
+	switch _, err := fmt.Sscanf(info, "[%g:%g]", &low, &high); {
+	case err != nil || fit == 0:
+		return fit
+	case low < 0 || high > float64(levels-1):
+		return 0
+	}
+	return fit + 200*num.Bit(low == 0 && high == float64(levels-1))
 }
 
 // fitness is 0 if a column with these levels cannot own a list, and larger the likelier it is.

@@ -101,7 +101,7 @@ func Read(content []byte) (*saved.Model, error) {
 		tree.Output = i % outputs
 		m.Trees.Trees = append(m.Trees.Trees, tree)
 	}
-	return m, readCategories(m, trailer)
+	return m, readCategories(m, trailer, infos)
 }
 
 func flushed(v table.Value) float64 {

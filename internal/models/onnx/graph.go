@@ -29,6 +29,8 @@ type tensor struct {
 	terms []term
 	// single is whether arithmetic on it rounds to float32.
 	single bool
+	// whole is whether it is known to hold the model's integer inputs.
+	whole bool
 }
 
 func constants(values []table.Value, single bool) tensor {

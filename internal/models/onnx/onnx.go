@@ -83,7 +83,7 @@ func (g *graph) readInputs(p *parser, fields []field) error {
 		if len(dimensions) > 2 || width < 1 || width > maxColumns {
 			return fmt.Errorf("its input %q is not a table of a fixed width%s", info.text(1), wayOut)
 		}
-		t := tensor{single: elementType == typeFloat}
+		t := tensor{single: elementType == typeFloat, whole: elementType == typeInt32 || elementType == typeInt64}
 		for range width {
 			at := func(v table.Value) table.Value { return v }
 			if t.single {

@@ -35,9 +35,12 @@ var operators = map[string]operator{
 
 	"Constant": {0, func(_ *graph, n *node, _ []tensor) (tensor, error) { return constants(n.list("value"), false), nil }},
 	"Cast":     {1, cast},
+	"CastLike": {2, castLike},
 	"Where":    {3, where},
 	"Concat":   {1, concat},
 	"Gather":   {2, gather}, "ArrayFeatureExtractor": {2, gather},
+
+	"FeatureVectorizer": {1, vectorise},
 
 	"Scaler":        {1, scale},
 	"Imputer":       {1, impute},
@@ -83,6 +86,16 @@ func cast(_ *graph, n *node, args []tensor) (tensor, error) {
 	})
 }
 
+// castLike follows FeatureVectorizer, and gives every column the type of the first.
+func castLike(_ *graph, _ *node, args []tensor) (tensor, error) {
+	if args[1].whole && !args[0].whole {
+		return tensor{}, errors.New("cuts the fractions off columns, which scikit-learn does not; convert it from float32 columns")
+	}
+	return elementwise(args[:1], args[1].single, false, first)
+}
+
+func first(x [3]table.Value) table.Value { return x[0] }
+
 func where(_ *graph, _ *node, args []tensor) (tensor, error) {
 	return elementwise(args[:3], args[2].single, true, func(x [3]table.Value) table.Value { return x[2-num.Bit(x[0].Number != 0)] })
 }
@@ -96,6 +109,21 @@ func concat(_ *graph, n *node, args []tensor) (tensor, error) {
 		out.terms = append(out.terms, arg.terms...)
 	}
 	return out, nil
+}
+
+// vectorise joins columns of any numeric type as float32.
+func vectorise(_ *graph, n *node, args []tensor) (tensor, error) {
+	var joined tensor
+	widths := n.list("inputdimensions")
+	for i, arg := range args {
+		if i >= len(widths) || widths[i].Number != float64(len(arg.terms)) {
+			return tensor{}, errors.New("pads or cuts its inputs, which is not supported")
+		}
+		joined.terms = append(joined.terms, arg.terms...)
+	}
+	out, err := elementwise([]tensor{joined}, true, false, first)
+	out.whole = !slices.ContainsFunc(args, func(t tensor) bool { return !t.whole })
+	return out, err
 }
 
 func gather(_ *graph, _ *node, args []tensor) (tensor, error) {

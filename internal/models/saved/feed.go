@@ -30,7 +30,7 @@ func (f feed) value(x float64) table.Value {
 // feeds checks that the model can take every value of the features, and returns each input's feed.
 func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
 	feeds, names := make([]feed, len(w.sources)), features.Names()
-	marked := map[string][]bool{}
+	marked, unmatched := map[string][]bool{}, map[string][]int{}
 	for i, s := range w.sources {
 		feeds[i].feature = slices.Index(names, s.column)
 		c := features.Columns[feeds[i].feature]
@@ -47,6 +47,8 @@ func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
 			}
 			if level >= 0 {
 				feeds[i].byLevel[level], marked[c.Name][level] = table.NumberValue(1), true
+			} else if !s.held {
+				unmatched[c.Name] = append(unmatched[c.Name], i)
 			}
 		case w.Inputs[i].Complete && c.Gaps() > 0:
 			err = fmt.Errorf("column %q has %s, which the model cannot take; fill them with derive, or add under data: missing: drop", c.Name, words.Count(c.Gaps(), "gap"))
@@ -58,7 +60,7 @@ func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
 		}
 	}
 	for _, c := range features.Columns {
-		if err := checkReference(c, marked[c.Name]); err != nil {
+		if err := w.checkReference(c, marked[c.Name], unmatched[c.Name]); err != nil {
 			return nil, err
 		}
 	}
@@ -66,15 +68,40 @@ func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
 }
 
 // checkReference allows one level without an indicator: the reference, which is all zeros.
-func checkReference(c *table.Column, marked []bool) error {
+// Unmatched lists the inputs that indicate none of the column's levels.
+func (w *Wiring) checkReference(c *table.Column, marked []bool, unmatched []int) error {
 	var bare []string
 	for i, level := range c.Levels {
 		if marked != nil && !marked[i] {
 			bare = append(bare, level)
 		}
 	}
+	// Alone, such a level is all zeros as its gaps were, unless gaps have an indicator.
+	if err := checkGapWords(c.Name, bare); err != nil && (len(bare) > 1 || marked[len(c.Levels)]) {
+		return err
+	}
 	if len(bare) > 1 {
 		return fmt.Errorf("the model has no indicator for %s of column %q, and only one level can be the reference; merge them with derive, or leave their rows out with where", words.Some(quoted(bare), 5), c.Name)
+	}
+	if len(bare) == 1 && len(unmatched) > 0 {
+		name, level := w.Inputs[unmatched[0]].Name, w.sources[unmatched[0]].level
+		return fmt.Errorf("the model's indicator %[1]q matches no level of column %[2]q, and the level %[3]q has no indicator. "+
+			"If they are the same, add under data: derive: {%[2]s: \"iif(%[2]s = '%[3]s', '%[4]s', %[2]s)\"}. "+
+			"If %[3]q is the reference and no row has %[4]q, add: derive: {%[1]s: 0}", name, c.Name, bare[0], level)
+	}
+	return nil
+}
+
+// gapWords are what pandas' read_csv takes for a gap, and Dossier for text.
+var gapWords = []string{"None", "null", "NULL", "N/A", "n/a", "<NA>", "#NA", "#N/A N/A", "nan", "-nan", "-NaN"}
+
+// checkGapWords refuses a label that the model does not know because it was most likely a gap in training.
+func checkGapWords(column string, unknown []string) error {
+	for _, label := range unknown {
+		if slices.Contains(gapWords, label) {
+			return fmt.Errorf("column %[1]q has %[2]q, which the model does not know. pandas reads that word as a gap, so the model was probably trained on gaps there; "+
+				"add under data: derive: {%[1]s: \"nullif(%[1]s, '%[2]s')\"}", column, label)
+		}
 	}
 	return nil
 }
@@ -99,6 +126,9 @@ func (w *Wiring) levelValues(in Input, c *table.Column) ([]table.Value, error) {
 		default:
 			return nil, fmt.Errorf("the model takes numbers for %q and stores no names for them, but the column has %q; derive the numbers that it was trained on, as in %s: \"CASE %[3]s WHEN '%[2]s' THEN 0 … END\"", c.Name, level, c.Name)
 		}
+	}
+	if err := checkGapWords(c.Name, unknown); err != nil && !in.UnknownIsGap {
+		return nil, err
 	}
 	if len(unknown) > 0 && (in.Closed || len(unknown) == len(c.Levels)) {
 		return nil, fmt.Errorf("column %q has %s, which the model cannot take; it knows %s. Leave those rows out with where, or change the value with derive",

@@ -41,11 +41,15 @@ type Model struct {
 
 	Link   link.Link
 	Output Output
+	// MaybeScores is whether the file would look the same if its Values were a custom objective's scores.
+	MaybeScores bool
 	// Classes are the labels in the order of the outputs, if the model stores them.
 	Classes []string
 	// Cautions are for the report.
 	Cautions []string
 
+	// Declared lists the columns that the spec calls categorical, which may help Settle.
+	Declared []string
 	// Spell, if set, alters a column's name as the model's library does.
 	Spell func(string) string
 	// Settle, if set, completes the inputs once each one's column is known. An indicator's is nil.
@@ -70,6 +74,10 @@ type Input struct {
 	Levels []string
 	// Closed is whether any other label is an error, and Complete whether a gap is.
 	Closed, Complete bool
+	// UnknownIsGap is whether the model treats any other label just as it does a gap.
+	UnknownIsGap bool
+	// Optional is whether an Opaque model has a value of its own, for data that lacks the column.
+	Optional bool
 }
 
 // A Slot is a number that the model computes from one input.

@@ -24,6 +24,8 @@ type source struct {
 	indicator bool
 	// level is as the model spells it. GapLevel marks the rows with a gap.
 	level string
+	// held is whether the data also has the indicator as a column, and so vouches for its name.
+	held bool
 }
 
 // GapLevel is the level of the indicator that pandas' get_dummies(dummy_na=True) adds.
@@ -44,6 +46,10 @@ func (m *Model) Wire(t *table.Table, listed, oneHot []string) (*Wiring, error) {
 			m.Inputs[i].Name = name
 		}
 	}
+	m.Inputs = slices.DeleteFunc(m.Inputs, func(in Input) bool {
+		c, err := m.find(t, in.Name)
+		return in.Optional && c == nil && err == nil
+	})
 	w := &Wiring{Model: m}
 	columns := make([]*table.Column, len(m.Inputs))
 	var absent []string
@@ -96,7 +102,7 @@ func (m *Model) indicator(t *table.Table, name string, direct *table.Column, one
 	for _, column := range oneHot {
 		level, found := strings.CutPrefix(m.spell(name), m.spell(column)+"_")
 		if found && t.Column(column) != nil && len(column) > len(s.column) {
-			s, ok = source{column, true, level}, true
+			s, ok = source{column, true, level, direct != nil}, true
 		}
 	}
 	if ok && direct != nil && s.level != GapLevel && m.levelIndex(t.Column(s.column).Categorical().Levels, s.level) < 0 {
@@ -156,10 +162,10 @@ func (w *Wiring) Columns(inputs []string) (columns []string) {
 	return columns
 }
 
-// PassAsIn makes each input take the kind of value that its column has in the table.
+// PassAsIn makes each input take the kind of value that its column has in the table, unless it is known to take text.
 func (w *Wiring) PassAsIn(t *table.Table) {
 	for i, s := range w.sources {
-		if kind := t.Column(s.column).Kind; !s.indicator {
+		if kind := t.Column(s.column).Kind; !s.indicator && !w.Inputs[i].Text {
 			w.Inputs[i].Text, w.Inputs[i].Flag = kind == table.Text, kind == table.Flag
 		}
 	}

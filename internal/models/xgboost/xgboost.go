@@ -101,6 +101,7 @@ func (f *file) readObjective(m *saved.Model) error {
 	if outputs > 1 && m.Output == saved.Values { // a custom objective is saved under the default's name
 		m.Output = saved.Scores
 	}
+	m.MaybeScores = f.Learner.Objective.Name == "reg:squarederror"
 	if weight, err := strconv.ParseFloat(f.Learner.Objective.Loss.PositiveWeight, 64); err == nil && weight != 1 && m.Output == saved.Probabilities {
 		m.Cautions = append(m.Cautions, saved.Reweighted("scale_pos_weight "+words.Number(weight)))
 	}
