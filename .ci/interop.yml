@@ -6,6 +6,7 @@ dependencies:
   - lightgbm=4.7
   - catboost
   - scikit-learn
+  - statsmodels
   - skl2onnx
   - onnxruntime
   - mlflow
