@@ -1,6 +1,10 @@
 package analyses
 
 import (
+	"context"
+
+	"dossier/internal/metric"
+	"dossier/internal/num"
 	"dossier/internal/resample"
 	"dossier/internal/words"
 	"dossier/model"
@@ -51,6 +55,27 @@ func Resamples(given *int, rows int) int {
 		return *given
 	}
 	return resample.Default(rows)
+}
+
+// Estimates returns each metric with its interval, averaged over the scorers. A resample weighs a row the same in each.
+func Estimates(ctx context.Context, t model.Target, resamples int, seed num.Seed, scorers ...*metric.Scorer) ([]resample.Estimate, error) {
+	bases := scorers[0].Bases()
+	estimates, err := resample.Bootstrap(ctx, t, resamples, seed, func(weights []float64) []float64 {
+		sums := make([]float64, len(bases))
+		for _, scorer := range scorers {
+			for i, value := range scorer.Scores(weights) {
+				sums[i] += value
+			}
+		}
+		for i := range sums {
+			sums[i] /= float64(len(scorers))
+		}
+		return sums
+	})
+	for i, e := range estimates {
+		estimates[i] = e.Widen(bases[i] * resample.Worth(t.Weights, len(t.Values)))
+	}
+	return estimates, err
 }
 
 // Intervals says, for a caption, how intervals were made. It is empty without resamples.

@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"dossier/analyses"
+	"dossier/analyses/compare"
 	"dossier/document"
 	"dossier/internal/dataset"
 	"dossier/internal/modeling"
 	"dossier/internal/spec"
+	"dossier/model"
 	"dossier/table"
 )
 
@@ -86,13 +88,18 @@ func (j *job) openRival(ctx context.Context, name string, s modeling.Spec, node 
 	if node.Get("threshold") == nil {
 		s.Threshold = j.spec.Model.Threshold
 	}
-	loader := j.dataset.Sibling()
+	loader := j.dataset.Sibling(s.GBM != nil || s.Linear != nil)
 	env.Given, env.Data = nil, loader.Spec()
 	r := rival{name: name, setup: modeling.Open(ctx, s, node, env)}
 	j.setups = append(j.setups, r.setup)
 	d := loader.Prepare(ctx, r.setup.Needs(loader), env.Seed)
 	if !d.Conform(j.dataset) {
 		node.At().Errorf("%s does not predict what the report's model does: their tasks or classes differ", name)
+	} else if d.Target.Raw && d.Target.Task == model.Regression {
+		node.At().Errorf("%s gives scores that are not in the target's units, so no metric applies", name)
+	}
+	if name == compare.Own {
+		node.At().Errorf("%q is what the report's model is called; give this one another name", name)
 	}
 	r.setup.Check(d, true)
 	r.data = j.dataOf(d, r.setup)

@@ -96,48 +96,58 @@ func (o *Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, 
 	return r, nil
 }
 
-// measure gives a share Wilson's interval, on as many rows as its weights and groups are worth.
+// measure gives a mean Student's interval, and a share Wilson's interval, on as many rows as its weights and groups are worth.
 func measure(t model.Target, truth, predictions []float64) bin {
 	b := bin{Rows: len(truth), Predicted: num.Mean(predictions, t.Weights), weight: num.Total(t.Weights, len(truth))}
 	var se float64
 	b.Observed, se = resample.MeanError(truth, t)
 	if t.Task == model.Regression {
-		b.Low, b.High, b.surprise = b.Observed-1.96*se, b.Observed+1.96*se, (b.Observed-b.Predicted)/se
+		b.Low, b.High, b.surprise = math.NaN(), math.NaN(), math.NaN()
+		if units := resample.UnitsOf(t).Count; units > 1 && se > 0 {
+			student := distuv.StudentsT{Sigma: 1, Nu: float64(units - 1)}
+			reach := student.Quantile(0.975) * se
+			b.Low, b.High = b.Observed-reach, b.Observed+reach
+			b.surprise = -distuv.UnitNormal.Quantile(max(student.CDF(-math.Abs(b.Observed-b.Predicted)/se), 1e-300))
+		}
 		return b
 	}
-	n, p := b.weight/num.Mean(t.Weights, t.Weights), b.Observed
-	if t.Weights == nil {
-		n = b.weight
-	}
+	n, p := resample.Worth(t.Weights, len(truth)), b.Observed
 	if t.Groups != nil && se > 0 {
 		n = min(n, p*(1-p)/(se*se))
 	}
-	const z = 1.96
-	centre, reach := (p+z*z/(2*n))/(1+z*z/n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))/(1+z*z/n)
-	b.Low, b.High = max(0, centre-reach), min(1, centre+reach)
+	e := resample.Wilson(p, n)
+	b.Low, b.High = e.Low, e.High
 	// The deviance's root stays near normal when few rows are expected in the class.
 	term := func(seen, expected float64) float64 { return seen * math.Log(max(seen, 1e-300)/max(expected, 1e-15)) }
-	b.surprise = math.Copysign(math.Sqrt(max(0, 2*n*(term(p, b.Predicted)+term(1-p, 1-b.Predicted)))), p-b.Predicted)
+	b.surprise = math.Sqrt(max(0, 2*n*(term(p, b.Predicted)+term(1-p, 1-b.Predicted))))
 	return b
 }
 
+// narrate speaks of the class that is furthest off, among those that are clearly off if any is.
 func narrate(r *analyses.Result, in *analyses.Input, bins []bin, summaries []summary) {
-	worst := slices.MaxFunc(summaries, func(a, b summary) int { return cmp.Compare(a.Error, b.Error) })
-	subject := "The predictions"
+	isOff := func(s summary) bool { return s.P < 0.05/float64(len(summaries)) }
+	worst := slices.MaxFunc(summaries, func(a, b summary) int {
+		return cmp.Or(num.Bit(isOff(a))-num.Bit(isOff(b)), cmp.Compare(a.Error, b.Error))
+	})
+	show, gap := words.Number, "the mean prediction misses the mean "+in.Label(in.Target.Name)+" by "+words.Number(worst.Error)
 	if in.Target.Task != model.Regression {
-		subject = "The probabilities of " + cmp.Or(worst.Class, in.Target.Classes[1])
+		show, gap = words.Percent, "the probability of "+cmp.Or(worst.Class, in.Target.Classes[1])
+		if worst.Class != "" {
+			gap += ", the class furthest off,"
+		}
+		gap += " misses the observed share by " + words.Fixed(100*worst.Error, 1) + " percentage points"
 	}
-	if worst.Class != "" {
-		subject += ", the least well calibrated class,"
-	}
-	if !(worst.P < 0.05/float64(len(summaries))) {
-		r.Say("%s differ from what was observed by %s on average, which chance could explain.", subject, words.Number(worst.Error))
-		return
-	}
+	text := "Among rows with like predictions, " + gap + " on average"
 	bins = slices.DeleteFunc(slices.Clone(bins), func(b bin) bool { return b.Class != worst.Class || math.IsNaN(b.surprise) })
-	b := slices.MaxFunc(bins, func(a, b bin) int { return cmp.Compare(math.Abs(a.surprise), math.Abs(b.surprise)) })
-	r.Say("%s differ from what was observed by %s on average, which is more than chance: where the model predicts %s, the rows average %s.",
-		subject, words.Number(worst.Error), words.Number(b.Predicted), words.Number(b.Observed))
+	switch {
+	case len(bins) == 0:
+		r.Say("%s.", text)
+	case !isOff(worst):
+		r.Say("%s, which chance could explain.", text)
+	default:
+		b := slices.MaxFunc(bins, func(a, b bin) int { return cmp.Compare(a.surprise, b.surprise) })
+		r.Say("%s, which is more than chance explains: where the model predicts %s, %s is observed.", text, show(b.Predicted), show(b.Observed))
+	}
 }
 
 func figure(in *analyses.Input, s analyses.Scored, finding string) document.Figure {

@@ -69,8 +69,9 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	target := trials[0].Target
 	target.Raw = slices.ContainsFunc(models, func(m analyses.Rival) bool { return m.Target.Raw })
 	lead, err := metric.Objective(o.Metric, target)
-	if err != nil {
-		return nil, err
+	if err != nil { // a rival gives only scores
+		r.Caution("The comparison goes by AUC, since not every model has the metric %s.", o.Metric)
+		lead = metric.Pick(target, "auc")[0]
 	}
 	metrics, resamples := metric.For(target), analyses.Resamples(o.Resamples, len(target.Values)*len(models))
 	var scorers []*metric.Scorer
@@ -101,6 +102,14 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	}
 	r.Tables = map[string]*table.Table{"scores": table.Of(scores), "differences": table.Of(scores[len(metrics):]), "zero": table.New(table.Numbers("difference", []float64{0}))}
 	narrate(r, lead, own.Source, scores)
+	for _, m := range in.Rivals {
+		if m.Trained && in.Test && !m.Test {
+			r.Say("With no other rows to learn from, %s is trained on these and scored out of fold.", m.Name)
+		}
+		if m.Target.Raw && !in.Target.Raw {
+			r.Say("As %s gives scores and not probabilities, only the rankings are compared.", m.Name)
+		}
+	}
 	declare(r, target, lead, scores, own.Caption()+analyses.Intervals(resamples, target))
 	if target.Task == model.Binary {
 		addROC(r, models, trials, own.Caption())
@@ -136,16 +145,21 @@ func narrate(r *analyses.Result, lead metric.Metric, source string, scores []sco
 	scores = slices.DeleteFunc(slices.Clone(scores), func(s score) bool { return s.Metric != lead.Name })
 	var verdicts []string
 	for _, s := range scores[1:] {
-		verdict := "not clearly different"
-		switch low, high := min(lead.Sign*s.Low, lead.Sign*s.High), max(lead.Sign*s.Low, lead.Sign*s.High); {
+		value, low, high := words.Number(s.Value), min(lead.Sign*s.Low, lead.Sign*s.High), max(lead.Sign*s.Low, lead.Sign*s.High)
+		verdict := "is not clearly different, at " + value
+		switch {
 		case math.IsNaN(s.Low):
-			verdict = "with no interval to judge it by"
+			verdict = "scores " + value
 		case low > 0:
-			verdict = "clearly better"
+			verdict = "is clearly better, at " + value
 		case high < 0:
-			verdict = "clearly worse"
+			verdict = "is clearly worse, at " + value
 		}
-		verdicts = append(verdicts, s.Model+" scores "+words.Number(s.Value)+", "+verdict)
+		verdicts = append(verdicts, s.Model+" "+verdict)
+	}
+	if math.IsNaN(scores[0].Value) {
+		r.Say("On %s, the %s is undefined, so it cannot tell the models apart.", source, lead.Label)
+		return
 	}
 	r.Say("On %s, this model's %s is %s; %s.", source, lead.Label, words.Number(scores[0].Value), strings.Join(verdicts, "; "))
 }

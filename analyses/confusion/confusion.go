@@ -34,7 +34,7 @@ type count struct {
 	Predicted string  `table:"predicted"`
 	Rows      int     `table:"rows"`
 	Weight    float64 `table:"weight"`
-	// Share is of the actual class's weight.
+	// Share is of the actual class's weight, and NaN if it has none.
 	Share float64 `table:"share"`
 }
 
@@ -61,20 +61,27 @@ func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, er
 	var mistakes []count
 	for i := range counts {
 		c := &counts[i]
-		c.Actual, c.Predicted, c.Share = classes[i/len(classes)], classes[i%len(classes)], c.Weight/cmp.Or(totals[i/len(classes)], 1)
+		c.Actual, c.Predicted, c.Share = classes[i/len(classes)], classes[i%len(classes)], c.Weight/totals[i/len(classes)]
 		if c.Actual != c.Predicted && c.Weight > 0 {
 			mistakes = append(mistakes, *c)
 		}
 	}
 	slices.SortStableFunc(mistakes, func(a, b count) int { return cmp.Compare(b.Weight, a.Weight) })
 	finding := "The model gives all of " + s.Source + " the right class."
-	for i, m := range mistakes[:min(2, len(mistakes))] {
-		text := fmt.Sprintf("%s for %s, in %s or %s of that class.", m.Actual, m.Predicted, words.Count(m.Rows, "row"), words.Percent(m.Share))
-		if i == 0 {
-			finding = "The model's commonest mistake is to take " + text
-		} else {
-			finding += " Next, it takes " + text
+	describe := func(m count) string {
+		share := words.Percent(m.Share) + " of that class"
+		if s.Target.Weights != nil {
+			share += " by weight"
 		}
+		return fmt.Sprintf("%s where %s is %s (%s, %s)", m.Predicted, in.Label(in.Target.Name), m.Actual, words.Count(m.Rows, "row"), share)
+	}
+	switch {
+	case len(mistakes) == 1:
+		finding = "The model's only mistake is to predict " + describe(mistakes[0]) + "."
+	case len(mistakes) > 1 && mistakes[0].Weight == mistakes[1].Weight:
+		finding = "The model's commonest mistakes are to predict " + describe(mistakes[0]) + " and " + describe(mistakes[1]) + "."
+	case len(mistakes) > 1:
+		finding = "The model's commonest mistake is to predict " + describe(mistakes[0]) + ", followed by " + describe(mistakes[1]) + "."
 	}
 	r.Say("%s", finding)
 	f := document.Figure{

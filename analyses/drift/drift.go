@@ -64,8 +64,12 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	whole, names := in.Whole, o.Features
 	before, after, sides := whole.Table, in.Other, [2]string{"the report's data", in.OtherName}
+	var span string
 	if after == nil {
 		before, after, sides = whole.Table.Take(whole.Train), whole.Table.Take(whole.Test), [2]string{"the training rows", "the test rows"}
+		span = "the " + words.Count(before.Len(), "training row") + " to the " + words.Count(after.Len(), "test row")
+	} else {
+		span = "the report's " + words.Count(before.Len(), "row") + " to the " + words.Whole(after.Len()) + " of " + in.OtherName
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(append(whole.Features.Names(), whole.Target.Name), func(name string) bool { return name == "" })
@@ -83,7 +87,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.PSI, a.PSI) })
 	r := &analyses.Result{Tables: map[string]*table.Table{"columns": table.Of(changes), "shares": table.Of(slices.Concat(shares...))}}
-	describe(r, in, changes, fmt.Sprintf("%s (%s) to %s (%s)", sides[0], words.Count(before.Len(), "row"), sides[1], words.Whole(after.Len())))
+	describe(r, in, changes, span)
 	if len(absent) > 0 {
 		r.Say("There is no column for %s in %s.", words.Some(in.LabelAll(absent), 6), sides[1])
 	}
@@ -116,10 +120,10 @@ func compare(before, after *table.Column, categorical bool, sides [2]string) (ch
 	}
 	freedom, unit := float64(len(shares)/2-1), 1/n+1/m
 	c.PSI = max(0, c.PSI-freedom*unit)
-	switch {
-	case c.PSI < moderate:
+	switch noise := math.Sqrt(2*freedom) * unit; { // the index's standard deviation by chance
+	case c.PSI < moderate && noise < moderate:
 		c.Verdict = "little"
-	case c.PSI < 3*math.Sqrt(2*freedom)*unit: // three standard deviations of chance
+	case c.PSI < 3*noise:
 		c.Verdict = "unclear"
 	case c.PSI < large:
 		c.Verdict = "moderate"
@@ -160,13 +164,12 @@ func describe(r *analyses.Result, in *analyses.Input, changes []change, span str
 			drifted = append(drifted, c.Column)
 		}
 	}
-	top := changes[0]
 	if drifted == nil {
-		r.Say("From %s, no column has clearly drifted; the largest index is %s, for %s.", span, words.Fixed(top.PSI, 2), in.Label(top.Column))
+		r.Say("From %s, no column has clearly drifted.", span)
 	} else {
-		top = changes[slices.IndexFunc(changes, func(c change) bool { return c.Column == drifted[0] })]
+		top := changes[slices.IndexFunc(changes, func(c change) bool { return c.Column == drifted[0] })]
 		r.Say("From %s, %s of the %s %s drifted: %s.", span, words.Whole(len(drifted)), words.Count(len(changes), "column"), words.Plural(len(drifted), "has", "have"), words.Some(in.LabelAll(drifted), 5))
-		text := fmt.Sprintf("The change in %s is %s, with an index of %s", in.Label(top.Column), top.Verdict, words.Fixed(top.PSI, 2))
+		text := fmt.Sprintf("The change in %s is %s, with a population stability index of %s", in.Label(top.Column), top.Verdict, words.Fixed(top.PSI, 2))
 		if math.Abs(top.Shift) >= 0.1 {
 			text += fmt.Sprintf("; its mean is %s standard deviations %s", words.Fixed(math.Abs(top.Shift), 1), []string{"lower", "higher"}[num.Bit(top.Shift > 0)])
 		}

@@ -8,7 +8,6 @@ import (
 	"dossier/document"
 	"dossier/internal/metric"
 	"dossier/internal/num"
-	"dossier/internal/resample"
 	"dossier/internal/words"
 	"dossier/model"
 	"dossier/table"
@@ -47,7 +46,7 @@ func (*Options) Check(data *analyses.Data) []analyses.Problem {
 	return nil
 }
 
-// Run scores each round's pooled predictions, and averages over the rounds. A resample weighs a row the same in each.
+// Run scores each round's pooled predictions, and averages over the rounds.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	r := &analyses.Result{}
 	s, err := in.Scored(r)
@@ -59,15 +58,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	for _, round := range s.Rounds {
 		scorers = append(scorers, metric.NewScorer(s.Target, round.Pooled().Predictions, metrics...))
 	}
-	estimates, err := resample.Bootstrap(ctx, s.Target, resamples, num.Seed(in.Seed), func(weights []float64) []float64 {
-		means := make([]float64, len(metrics))
-		for _, scorer := range scorers {
-			for i, value := range scorer.Scores(weights) {
-				means[i] += value / float64(len(scorers))
-			}
-		}
-		return means
-	})
+	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), scorers...)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +84,11 @@ func listing(s analyses.Scored, metrics []metric.Metric, resamples int) document
 
 	rounds := len(s.Rounds)
 	s.Holdout = &model.Holdout{Source: s.Source, Scheme: s.Scheme} // the scores are no longer of the first repeat
-	l.Caption = "The scores, beside those of always predicting the rows' average." + s.Caption()
+	baseline := "always predicting the mean"
+	if s.Target.Task != model.Regression {
+		baseline = "giving every row the classes' overall shares"
+	}
+	l.Caption = "The scores, beside the baseline of " + baseline + "." + s.Caption()
 	if rounds > 1 {
 		l.Caption += " Each is the mean over the repeats."
 	}

@@ -28,7 +28,7 @@ func narrate(r *analyses.Result, in *analyses.Input, s analyses.Scored, scores m
 		}
 	case in.Target.Task == model.Multiclass && !in.Target.Raw:
 		r.Say("On %s, the model picks the right %s with an accuracy of %s; always picking the commonest would give %s.", s.Source, target, scores["accuracy"], words.Number(scores["accuracy"].Baseline))
-		r.Say("Its log loss is %s, against %s.", words.Number(scores["log_loss"].Value), words.Number(scores["log_loss"].Baseline))
+		r.Say("Its log loss is %s, against %s from the classes' shares alone.", words.Number(scores["log_loss"].Value), words.Number(scores["log_loss"].Baseline))
 	case math.IsNaN(lead.Value):
 		r.Say("All of %s are of one class, so the model's ranking cannot be judged.", s.Source)
 	default:
@@ -58,7 +58,7 @@ func narrateRanking(r *analyses.Result, in *analyses.Input, source string, score
 	}
 	threshold, recall := words.Exact(t.Threshold), scores["recall"].Value
 	if precision := scores["precision"].Value; math.IsNaN(precision) {
-		r.Say("At a threshold of %s it finds %s of them.", threshold, words.Percent(recall))
+		r.Say("No row reaches the threshold of %s.", threshold)
 	} else {
 		r.Say("At a threshold of %s it finds %s of them, and %s of the rows that it flags are right.", threshold, words.Percent(recall), words.Percent(precision))
 	}
@@ -78,7 +78,10 @@ func narrateUndefined(r *analyses.Result, in *analyses.Input, scores map[string]
 	if n := len(undefined); n > 0 {
 		reason := "a class never occurs in these rows, or is never predicted"
 		if in.Target.Task == model.Regression {
-			reason = "a true value is 0, or all are equal"
+			reason = "a true value is 0"
+			if math.IsNaN(scores["r2"].Value) {
+				reason = "all true values are equal"
+			}
 		}
 		r.Say("%s %s undefined here: %s.", words.Capital(words.And(undefined)), words.Plural(n, "is", "are"), reason)
 	}

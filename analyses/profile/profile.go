@@ -4,7 +4,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -63,8 +62,9 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 // Run describes each column, and looks for duplicates, correlations and leaks.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	whole, names := in.Whole, o.Features
+	used := slices.DeleteFunc(append([]string{whole.Target.Name}, whole.Features.Names()...), func(name string) bool { return name == "" })
 	if len(names) == 0 {
-		names = slices.DeleteFunc(append([]string{whole.Target.Name}, whole.Features.Names()...), func(name string) bool { return name == "" })
+		names = used
 	}
 	var columns []*table.Column
 	for _, name := range names {
@@ -90,8 +90,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	if err != nil {
 		return nil, err
 	}
-	distinct, _ := table.New(columns...).Unique()
-	duplicates := (whole.Table.Len() - len(distinct)) * min(1, len(columns))
+	duplicates := countDuplicates(whole, used)
 	r := &analyses.Result{Tables: map[string]*table.Table{
 		"columns": table.Of(summaries), "distributions": table.Of(slices.Concat(bars...)), "duplicates": table.New(table.Numbers("rows", []float64{float64(duplicates)})),
 		"correlations": table.Of(correlations), "leakage": table.Of(leaks),
@@ -100,6 +99,19 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	narrateRelations(r, in, correlations, leaks)
 	declare(r, in, correlations)
 	return r, nil
+}
+
+// countDuplicates counts the rows that repeat an earlier one in the named columns.
+func countDuplicates(whole analyses.Whole, names []string) int {
+	if len(names) == 0 {
+		return 0
+	}
+	var columns []*table.Column
+	for _, name := range names {
+		columns = append(columns, cmp.Or(whole.Features.Column(name), whole.Table.Column(name)))
+	}
+	distinct, _ := table.New(columns...).Unique()
+	return whole.Table.Len() - len(distinct)
 }
 
 func describe(c *table.Column) (column, []bar) {
@@ -141,15 +153,19 @@ func narrate(r *analyses.Result, in *analyses.Input, columns []column, duplicate
 		}
 	}
 	gapped := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.Missing == 0 })
-	gaps, repeats := "none has a gap", "no row repeats another"
-	if len(gapped) > 0 {
+	if all := words.Count(len(columns), "column"); len(gapped) == 0 {
+		r.Say("There are no gaps in the %s and %s.", all, words.Count(rows, "row"))
+	} else {
 		most := slices.MaxFunc(gapped, func(a, b column) int { return a.Missing - b.Missing })
-		gaps = fmt.Sprintf("%d %s gaps, most of all %s with %s", len(gapped), words.Plural(len(gapped), "has", "have"), in.Label(most.Column), words.Percent(float64(most.Missing)/float64(rows)))
+		name := in.Label(most.Column)
+		gaps := words.Plural(len(gapped), "only "+name+" has gaps,", words.Whole(len(gapped))+" have gaps, and "+name+" the most,")
+		r.Say("Of the %s, %s in %s of the %s.", all, gaps, words.Percent(float64(most.Missing)/float64(rows)), words.Count(rows, "row"))
 	}
-	if duplicates > 0 {
-		repeats = words.Count(duplicates, "row") + words.Plural(duplicates, " repeats", " repeat") + " an earlier one in all of them"
+	if duplicates == 0 {
+		r.Say("No row repeats another.")
+	} else {
+		r.Say("%s %s an earlier one in every feature%s.", words.Count(duplicates, "row"), words.Plural(duplicates, "repeats", "repeat"), []string{"", " and the target"}[num.Bit(in.Whole.Target.Name != "")])
 	}
-	r.Say("Of %s over %s, %s; %s.", words.Count(len(columns), "column"), words.Count(rows, "row"), gaps, repeats)
 	if n := len(constant); n > 0 {
 		r.Say("There is only one value or none in %s.", words.Some(constant, 6))
 	}

@@ -69,7 +69,8 @@ func correlate(ctx context.Context, in *analyses.Input, columns []*table.Column)
 	return all[:min(len(all), mostCorrelations)], err
 }
 
-// findLeaks predicts each row's target, or its rank, by the mean of the other rows in its bin of one feature. Gaps are a bin.
+// findLeaks predicts each row's target, or its rank, by the mean of the other rows in its bin of one feature.
+// Gaps are a bin. The best of a few binnings counts.
 func findLeaks(ctx context.Context, in *analyses.Input, columns []*table.Column) ([]leak, error) {
 	rows := sample(in)
 	target := in.Whole.Target.Take(rows)
@@ -85,29 +86,58 @@ func findLeaks(ctx context.Context, in *analyses.Input, columns []*table.Column)
 	}
 	features := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return in.Whole.Features.Column(c.Name) == nil })
 	leaks, err := work.Map(ctx, len(features), func(j int) (leak, error) {
-		bins := groups.Rows(groups.Of(features[j].Take(rows), min(200, len(rows)/4)))
-		var left, total float64
-		for _, truth := range truths {
-			total += num.Variance(truth, nil) * float64(len(truth))
-			for _, bin := range bins {
-				own := table.Take(truth, bin)
-				if n := float64(len(own)); n > 1 { // leaving a row out stretches its residual by n/(n − 1)
-					left += num.Variance(own, nil) * n * n * n / ((n - 1) * (n - 1))
-				} else {
-					left += n * num.Variance(truth, nil)
-				}
-			}
+		c := features[j].Take(rows)
+		score := max(accounted(truths, groups.Of(c, 10)), accounted(truths, groups.Of(c, min(200, len(rows)/4))))
+		if target.Task == model.Binary && c.Kind == table.Number {
+			score = max(score, accounted(truths, around(c, target.Values)))
 		}
-		score := max(0, 1-left/cmp.Or(total, left, 1))
 		return leak{features[j].Name, score, score >= leaking}, nil
 	})
 	slices.SortStableFunc(leaks, func(a, b leak) int { return cmp.Compare(b.Score, a.Score) })
 	return leaks, err
 }
 
+// accounted returns the share of the truths' variance that the means of the other rows in each group account for.
+func accounted(truths [][]float64, g *table.Column) float64 {
+	var left, total float64
+	bins := groups.Rows(g)
+	for _, truth := range truths {
+		variance := num.Variance(truth, nil)
+		total += variance * float64(len(truth))
+		for _, bin := range bins {
+			if n := float64(len(bin)); n > 1 { // leaving a row out stretches its residual by n/(n − 1)
+				left += num.Variance(table.Take(truth, bin), nil) * n * n * n / ((n - 1) * (n - 1))
+			} else {
+				left += n * variance
+			}
+		}
+	}
+	if total == 0 {
+		return 0
+	}
+	return max(0, 1-left/total)
+}
+
+// around groups rows by whether they lie in the range of the rarer of two classes, which quantiles would blur.
+func around(c *table.Column, classes []float64) *table.Column {
+	rare := float64(num.Bit(num.Mean(classes, nil) < 0.5))
+	var own []float64
+	for row, class := range classes {
+		if class == rare {
+			own = append(own, c.Numbers[row])
+		}
+	}
+	low, high := num.Range(own)
+	inside := make([]float64, len(classes))
+	for row, x := range c.Numbers {
+		inside[row] = float64(num.Bit(len(own) >= 5 && low <= x && x <= high))
+	}
+	return table.Numbers(c.Name, inside).Categorical()
+}
+
 func narrateRelations(r *analyses.Result, in *analyses.Input, correlations []correlation, leaks []leak) {
 	if len(correlations) > 0 && math.Abs(correlations[0].Correlation) >= 0.5 {
-		r.Say("The closest pair is %s, with a rank correlation of %s.", correlations[0].Pair, words.Number(correlations[0].Correlation))
+		r.Say("The most closely related columns are %s, with a rank correlation of %s.", correlations[0].Pair, words.Number(correlations[0].Correlation))
 	}
 	var likely []string
 	for _, l := range leaks {
@@ -116,9 +146,12 @@ func narrateRelations(r *analyses.Result, in *analyses.Input, correlations []cor
 		}
 	}
 	if target := in.Label(in.Whole.Target.Name); likely != nil {
-		r.Caution("Likely leakage: %s alone %s for nearly all of %s (%s). Check that it is known before the outcome is.",
-			words.Some(likely, 5), words.Plural(len(likely), "accounts", "each account"), target, words.Percent(leaks[0].Score))
+		n := len(likely)
+		r.Caution("Likely leakage: %s %s %s of the variation in %s. Check that %s known before the outcome is.",
+			words.Some(likely, 5), words.Plural(n, "alone accounts for", "each account for at least"), words.Percent(leaks[n-1].Score), target, words.Plural(n, "it is", "they are"))
+	} else if len(leaks) > 0 && leaks[0].Score < 0.01 {
+		r.Say("No feature alone says much about %s.", target)
 	} else if len(leaks) > 0 {
-		r.Say("No feature gives %s away: the most that one accounts for alone is %s, for %s.", target, words.Percent(leaks[0].Score), in.Label(leaks[0].Feature))
+		r.Say("No feature gives %s away: the strongest alone, %s, accounts for %s of its variation.", target, in.Label(leaks[0].Feature), words.Percent(leaks[0].Score))
 	}
 }

@@ -47,7 +47,10 @@ const shownPoints = 600
 // Check needs predictions in the target's units.
 func (*Options) Check(data *analyses.Data) []analyses.Problem {
 	t := data.Target
-	return analyses.Refuse(t.Task != "" && t.Task != model.Regression || t.Raw, "residuals is for predictions in the target's units; for a classifier, use calibration")
+	if t.Task != "" && t.Task != model.Regression {
+		return []analyses.Problem{{Message: "residuals is for regressions; for a classifier, use calibration"}}
+	}
+	return analyses.Refuse(t.Raw, "the model gives scores that are not in the target's units, so it has no residuals")
 }
 
 // Run sums up the residuals, overall and by tenth of the predictions.
@@ -97,9 +100,10 @@ func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, er
 
 // percentile returns the least value at or below which the given share of the weight lies.
 func percentile(values, weights []float64, share float64) float64 {
-	left := share * num.Total(weights, len(values))
+	total := num.Total(weights, len(values))
+	left := share * total
 	for _, row := range num.Order(values) {
-		if left -= num.Weight(weights, row); left <= 1e-9 {
+		if left -= num.Weight(weights, row); left <= 1e-12*total {
 			return values[row]
 		}
 	}

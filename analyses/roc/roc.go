@@ -60,10 +60,12 @@ func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, er
 	}
 	var points []point
 	var areas []area
+	var absent []string
 	for output := range s.Predictions {
 		ranking, class := metric.Rank(s.Target, s.Predictions, output), in.Target.Class(output)
 		groups, total := ranking.Ties(s.Target.Weights)
 		if total.Inside == 0 || total.Outside == 0 {
+			absent = append(absent, class)
 			continue
 		}
 		areas = append(areas, area{class, metric.AUC(groups, total), metric.AveragePrecision(groups, total), total.Inside / (total.Inside + total.Outside)})
@@ -83,6 +85,9 @@ func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, er
 	}
 	r.Tables["chance"] = table.Of([]point{{Threshold: math.NaN(), Precision: guess}, {Threshold: math.NaN(), FPR: 1, Recall: 1, Precision: guess}})
 	narrate(r, in, areas, points)
+	if absent != nil {
+		r.Say("There is no curve for %s, which these rows lack.", words.Some(absent, 5))
+	}
 	r.Figures = []document.Figure{figure(in, s, r.Lead())}
 	return r, nil
 }
@@ -91,14 +96,18 @@ func narrate(r *analyses.Result, in *analyses.Input, areas []area, points []poin
 	if in.Target.Task == model.Multiclass {
 		byAUC := func(a, b area) int { return cmp.Compare(a.AUC, b.AUC) }
 		best, worst := slices.MaxFunc(areas, byAUC), slices.MinFunc(areas, byAUC)
-		r.Say("The model tells %s from the rest best, with an AUC of %s, and %s worst, with %s.", best.Class, words.Number(best.AUC), worst.Class, words.Number(worst.AUC))
+		if high, low := words.Number(best.AUC), words.Number(worst.AUC); high == low {
+			r.Say("The model tells each class from the rest with an AUC of %s.", high)
+		} else {
+			r.Say("In telling each class from the rest, the AUC runs from %s for %s to %s for %s.", low, worst.Class, high, best.Class)
+		}
 		return
 	}
 	positive := in.Target.Classes[1]
 	most := points[slices.IndexFunc(points, func(p point) bool { return p.Recall >= 0.8 })]
-	r.Say("To find %s of the rows where %s is %s, the model also flags %s of the others, and %s of what it flags is right.",
+	r.Say("To find %s of the rows where %s is %s, the model also flags %s of the others, for a precision of %s.",
 		words.Percent(most.Recall), in.Label(in.Target.Name), positive, words.Percent(most.FPR), words.Percent(most.Precision))
-	r.Say("The areas under the curves are an AUC of %s and an average precision of %s.", words.Number(areas[0].AUC), words.Number(areas[0].AveragePrecision))
+	r.Say("Over all thresholds, the AUC is %s and the average precision %s.", words.Number(areas[0].AUC), words.Number(areas[0].AveragePrecision))
 }
 
 func figure(in *analyses.Input, s analyses.Scored, finding string) document.Figure {

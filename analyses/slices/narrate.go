@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"dossier/analyses/internal/groups"
 	"dossier/internal/words"
@@ -13,47 +14,68 @@ import (
 
 // narrate names a slicing's weakest group, and says whether chance could explain it.
 func (r *run) narrate(ctx context.Context, g *table.Column, scores []score) error {
-	name, lead := r.label(g), r.headline[0]
-	var small []string
-	judged := func(metric string) (all []score) {
-		for _, s := range scores {
-			if s.Metric == metric && s.Rows >= r.MinRows && !math.IsNaN(s.Value) {
-				all = append(all, s)
-			}
-		}
-		slices.SortStableFunc(all, func(a, b score) int { return cmp.Compare(a.Value, b.Value) })
-		return all
-	}
-	for code, rows := range groups.Rows(g) {
-		if len(rows) > 0 && len(rows) < r.MinRows {
-			small = append(small, g.Levels[code])
-		}
-	}
-	if all := judged(lead.Name); len(all) < 2 {
-		r.Say("By %s, fewer than two groups have the %s that it takes to judge them.", name, words.Count(r.MinRows, "row"))
+	name, lead := strings.Join(r.in.LabelAll(strings.Split(g.Name, " × ")), " × "), r.headline[0]
+	if all := r.judged(scores, lead.Name); len(all) < 2 {
+		r.Say("The groups of %s cannot be compared: fewer than two have %s and a defined %s.", name, words.Count(r.MinRows, "row"), lead.Label)
 	} else {
 		best, worst := all[0], all[len(all)-1]
 		if lead.Sign > 0 {
 			best, worst = worst, best
 		}
-		found, err := r.test(ctx, r.Trial, []family{levelsOf(g)})
+		verdict, err := r.verdict(ctx, g, all, best, worst)
 		if err != nil {
 			return err
 		}
-		verdict := "which chance could explain"
-		if found.p <= significance && g.Levels[found.cut.first] == worst.Group {
-			verdict = "which is more than chance"
-		} else if found.p <= significance {
-			verdict = "and the errors in " + g.Levels[found.cut.first] + " are larger than chance explains"
+		if best.Value == worst.Value {
+			r.Say("The %s is %s in each group of %s.", lead.Label, words.Number(best.Value), name)
+		} else {
+			r.Say("The %s is best where %s is %s (%s) and worst where it is %s (%s)%s.", lead.Label, name, best.Group, words.Number(best.Value), worst.Group, words.Number(worst.Value), verdict)
 		}
-		r.Say("By %s, the %s runs from %s for %s to %s for %s, %s.", name, lead.Label, words.Number(best.Value), best.Group, words.Number(worst.Value), worst.Group, verdict)
 	}
-	if rates := judged("selection_rate"); len(rates) > 1 {
+	if rates := r.judged(scores, "selection_rate"); len(rates) > 1 && rates[0].Value < rates[len(rates)-1].Value {
 		least, most := rates[0], rates[len(rates)-1]
-		r.Say("The model selects from %s of %s to %s of %s.", words.Percent(least.Value), least.Group, words.Percent(most.Value), most.Group)
+		r.Say("The share predicted to be %s runs from %s (%s) to %s (%s).", r.Target.Classes[1], words.Percent(least.Value), least.Group, words.Percent(most.Value), most.Group)
 	}
-	if len(small) > 0 {
-		r.Say("With under %s, %s %s not judged.", words.Count(r.MinRows, "row"), words.Some(small, 4), words.Plural(len(small), "is", "are"))
+	var small []string
+	for code, rows := range groups.Rows(g) {
+		if len(rows) > 0 && len(rows) < r.MinRows {
+			small = append(small, "“"+g.Levels[code]+"”")
+		}
+	}
+	if n := len(small); n > 0 {
+		r.Say("The %s %s %s under %s, too few to judge.", words.Plural(n, "group", "groups"), words.Some(small, 3), words.Plural(n, "has", "have"), words.Count(r.MinRows, "row"))
 	}
 	return nil
+}
+
+// judged returns a metric's scores in the groups that are large enough, lowest first.
+func (r *run) judged(scores []score, name string) []score {
+	all := slices.DeleteFunc(slices.Clone(scores), func(s score) bool { return s.Metric != name || s.Rows < r.MinRows || math.IsNaN(s.Value) })
+	slices.SortStableFunc(all, func(a, b score) int { return cmp.Compare(a.Value, b.Value) })
+	return all
+}
+
+// verdict ends the sentence on the best and the worst group. An AUC is no mean of the rows' losses, so its intervals decide.
+func (r *run) verdict(ctx context.Context, g *table.Column, judged []score, best, worst score) (string, error) {
+	const chance, more = ", but no group is weaker than chance explains", ", which is weaker than chance explains"
+	switch {
+	case r.Target.Raw && worst.High < best.Low:
+		return more, nil
+	case r.Target.Raw && worst.High >= best.Low:
+		return ", with intervals that overlap", nil
+	case r.Target.Raw:
+		return "", nil
+	}
+	found, err := r.test(ctx, r.Trial, []family{levelsOf(g)})
+	if err != nil || found.p > significance {
+		return chance, err
+	}
+	level, overall := g.Levels[found.cut.first], r.headline[0].Score(r.Target, r.Predictions)
+	switch {
+	case level == worst.Group:
+		return more, nil
+	case slices.ContainsFunc(judged, func(s score) bool { return s.Group == level && s.Value > overall }):
+		return "; the group most clearly weaker than chance explains is " + level, nil
+	}
+	return ", though the typical error is largest where it is " + level, nil
 }

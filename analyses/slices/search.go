@@ -20,7 +20,9 @@ const (
 	significance = 0.04
 	trials       = 249
 	mostSegments = 3
-	searchRows   = 20_000
+	// worstLoss is the log loss of giving the true class 5%.
+	worstLoss  = 3
+	searchRows = 20_000
 	// pairedFeatures is the most features for which pairs of conditions are tried too.
 	pairedFeatures = 20
 )
@@ -30,6 +32,8 @@ type family struct {
 	bins  []uint16
 	count int
 	cuts  []cut
+	// handicap is the share of its candidates' scores that is withheld, so that a simpler one wins a near tie.
+	handicap float64
 }
 
 type cut struct {
@@ -69,7 +73,7 @@ func rangesOf(c *table.Column) family {
 
 // both makes each combination of two families' bins a candidate.
 func both(a, b family) family {
-	f := family{bins: make([]uint16, len(a.bins)), count: a.count * b.count}
+	f := family{bins: make([]uint16, len(a.bins)), count: a.count * b.count, handicap: 0.1}
 	for row := range f.bins {
 		f.bins[row] = a.bins[row]*uint16(b.count) + b.bins[row]
 	}
@@ -111,11 +115,11 @@ type finding struct {
 
 // test compares the worst candidate with the worst in each of many trials in
 // which no row's error has to do with its features (Westfall and Young, 1993).
-// Errors are ranked, so that a few huge ones do not decide. A trial permutes
-// them, or with groups flips each whole group's sign.
-func (r *run) test(ctx context.Context, t model.Trial, families []family) (finding, error) {
-	errors, weights := num.Ranks(metric.Losses(t.Target, t.Predictions)), t.Target.Weights
-	mean, units := num.Mean(errors, weights), resample.UnitsOf(t.Target)
+// A trial permutes the errors, or with groups flips each whole group's sign.
+func (r *run) test(ctx context.Context, trial model.Trial, families []family) (finding, error) {
+	t := trial.Target
+	errors, weights := tamed(trial), t.Weights
+	mean, units := num.Mean(errors, weights), resample.UnitsOf(t)
 	for row := range errors {
 		errors[row] -= mean
 	}
@@ -139,11 +143,11 @@ func (r *run) test(ctx context.Context, t model.Trial, families []family) (findi
 		return found, largest
 	}
 	found, observed := worst(errors)
-	exceeds, err := work.Map(ctx, trials, func(trial int) (float64, error) {
-		order := num.Seed(r.in.Seed).For("segments", trial).Stream().Permutation(units.Count)
+	exceeds, err := work.Map(ctx, trials, func(i int) (float64, error) {
+		order := num.Seed(r.in.Seed).For("segments", i).Stream().Permutation(units.Count)
 		values := make([]float64, len(errors))
 		for row, unit := range units.Of {
-			if values[row] = errors[row] * float64(order[unit]%2*2-1); t.Target.Groups == nil {
+			if values[row] = errors[row] * float64(order[unit]%2*2-1); t.Groups == nil {
 				values[row] = errors[order[row]]
 			}
 		}
@@ -152,6 +156,20 @@ func (r *run) test(ctx context.Context, t model.Trial, families []family) (findi
 	})
 	found.p = (1 + num.Mean(exceeds, nil)*trials) / (1 + trials)
 	return found, err
+}
+
+// tamed returns each row's loss such that a few huge ones do not decide. A log
+// loss is capped, since ranks would hide a model that is often sure and wrong.
+// Other losses are ranked, as are those in groups, whose flips need symmetry.
+func tamed(t model.Trial) []float64 {
+	losses := metric.Losses(t.Target, t.Predictions)
+	if t.Target.Task == model.Regression || t.Target.Raw || t.Target.Groups != nil {
+		return num.Ranks(losses)
+	}
+	for row, loss := range losses {
+		losses[row] = min(loss, worstLoss)
+	}
+	return losses
 }
 
 // running returns the sums of the values in the bins before each.
@@ -178,7 +196,7 @@ func (f family) scales(weights []float64, fewest int) []float64 {
 	for i, c := range f.cuts {
 		rows, size := int(counts[c.last+1]-counts[c.first]), sums[c.last+1]-sums[c.first]
 		if rows >= fewest && n-rows >= fewest && size > 0 && size < sums[f.count] {
-			scales[i] = 1 / math.Sqrt(size*(1-size/sums[f.count]))
+			scales[i] = (1 - f.handicap) / math.Sqrt(size*(1-size/sums[f.count]))
 		}
 	}
 	return scales
@@ -191,7 +209,11 @@ type segment struct {
 	Metric  string  `table:"metric"`
 	Value   float64 `table:"value"`
 	Others  float64 `table:"others"`
-	P       float64 `table:"p_value"`
+	// Expected is the log loss inside it if the model's probabilities were right.
+	Expected float64 `table:"expected,optional"`
+	P        float64 `table:"p_value"`
+
+	tooSure bool
 }
 
 // search finds the worst segment, sets its rows aside, and looks again.
@@ -217,8 +239,9 @@ func (r *run) search(ctx context.Context) ([]score, []*table.Column, error) {
 			}
 		}
 		measure := func(rows []int) float64 { return lead.Score(r.Target.Take(rows), r.Predictions.Take(rows)) }
-		s := segment{found.cut.describe(), len(inside), lead.Name, measure(inside), measure(outside), found.p}
-		if !(lead.Sign*(s.Value-s.Others) < 0) {
+		s := segment{Segment: found.cut.describe(), Rows: len(inside), Metric: lead.Name, Value: measure(inside), Others: measure(outside), P: found.p}
+		s.Expected, s.tooSure = expected(r.Take(inside))
+		if !(lead.Sign*(s.Value-s.Others) < 0 && lead.Sign*(s.Value-lead.Score(r.Target, r.Predictions)) < 0) {
 			break
 		}
 		for _, row := range inside {
@@ -239,21 +262,48 @@ func (r *run) search(ctx context.Context) ([]score, []*table.Column, error) {
 	return scores, []*table.Column{g}, err
 }
 
+// expected returns the mean entropy of the probabilities, or NaN if there are none, and whether the log loss is clearly higher.
+func expected(t model.Trial) (entropy float64, exceeded bool) {
+	if t.Target.Task == model.Regression || t.Target.Raw {
+		return math.NaN(), false
+	}
+	term := func(p float64) float64 { return -p * math.Log(max(p, 1e-300)) }
+	entropies, excesses := make([]float64, len(t.Rows)), metric.Losses(t.Target, t.Predictions)
+	for row := range entropies {
+		for _, output := range t.Predictions {
+			entropies[row] += term(output[row])
+		}
+		if t.Target.Task == model.Binary {
+			entropies[row] += term(1 - t.Predictions[0][row])
+		}
+		excesses[row] -= entropies[row]
+	}
+	excess, se := resample.MeanError(excesses, t.Target)
+	return num.Mean(entropies, t.Target.Weights), excess > 3*se
+}
+
 func (r *run) narrateSearch(segments []segment, searched int) {
 	rows, lead := r.Source, r.headline[0]
 	if searched < len(r.Rows) {
 		rows = "a seeded sample of " + words.Whole(searched) + " of " + rows
 	}
-	for i, s := range segments {
-		opening := "In " + rows + ", the model is weakest where "
-		if i > 0 {
-			opening = "Among the rest, it is weakest where "
-		}
-		r.Say("%s%s: its %s is %s in those %s, against %s in the others.", opening, s.Segment, lead.Label, words.Number(s.Value), words.Count(s.Rows, "row"), words.Number(s.Others))
-	}
-	if segments == nil {
+	switch {
+	case searched < 2*r.MinRows:
+		r.Say("A search for weak segments takes at least %s, twice min_rows, and has only %s.", words.Count(2*r.MinRows, "row"), rows)
+	case segments == nil:
 		r.Say("A search of %s found no segment of %s or more where the model is weaker than chance explains.", rows, words.Count(r.MinRows, "row"))
-	} else {
-		r.Say("Chance alone would rarely give %s, even allowing for the search.", words.Plural(len(segments), "such a segment", "such segments"))
+	}
+	for i, s := range segments {
+		value, count, others := words.Number(s.Value), words.Count(s.Rows, "row"), words.Number(s.Others)
+		if i == 0 {
+			r.Say("In a search of %s, the model is weaker than chance explains where %s: its %s is %s in those %s, against %s in the others.", rows, s.Segment, lead.Label, value, count, others)
+		} else {
+			r.Say("Of the rows left, it is weaker where %s (%s in %s, against %s).", s.Segment, value, count, others)
+		}
+		if s.tooSure {
+			r.Say("It is too sure of itself there: its probabilities imply a log loss of only %s.", words.Number(s.Expected))
+		} else if s.Expected > (s.Value+s.Others)/2 {
+			r.Say("It knows these rows to be hard: its own probabilities imply %s.", words.Number(s.Expected))
+		}
 	}
 }

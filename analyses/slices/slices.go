@@ -13,7 +13,6 @@ import (
 	"dossier/document"
 	"dossier/internal/metric"
 	"dossier/internal/num"
-	"dossier/internal/resample"
 	"dossier/model"
 	"dossier/table"
 )
@@ -61,8 +60,21 @@ const mostGroups = 200
 // Check looks at the columns.
 func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 	_, err := metric.Objective("", data.Target)
-	return slices.Concat(groups.Check(data, "by", mostGroups, o.By...), analyses.Refuse(err != nil, fmt.Sprint(err)),
-		analyses.Refuse(o.Cross && len(o.By) < 2, "cross needs at least two columns in by", "cross"))
+	problems := slices.Concat(groups.Check(data, "by", mostGroups, o.By...), analyses.Refuse(err != nil, fmt.Sprint(err)),
+		analyses.Refuse(o.Cross && len(o.By) < 2, "cross needs at least two columns in by", "cross"),
+		analyses.Refuse(len(slices.Compact(slices.Sorted(slices.Values(o.By)))) < len(o.By), "by names a column twice", "by"))
+	if len(problems) > 0 || !o.Cross || data.Table.Len() == 0 {
+		return problems
+	}
+	count := len(cross(o.slicings(data.Table, num.Sequence(data.Table.Len()))).Levels)
+	return analyses.Refuse(count > mostGroups, fmt.Sprintf("crossing these columns makes %d groups, and the limit is %d; use fewer columns or bins", count, mostGroups), "cross")
+}
+
+func (o *Options) slicings(t *table.Table, rows []int) (slicings []*table.Column) {
+	for _, name := range o.By {
+		slicings = append(slicings, groups.Of(t.Column(name).Take(rows), o.Bins))
+	}
+	return slicings
 }
 
 // A run is the cell at work.
@@ -115,10 +127,7 @@ func (r *run) set(name string, t *table.Table) {
 }
 
 func (r *run) named(ctx context.Context) (scores []score, slicings []*table.Column, err error) {
-	for _, name := range r.By {
-		slicings = append(slicings, groups.Of(r.in.Table.Column(name).Take(r.Rows), r.Bins))
-	}
-	if r.Cross {
+	if slicings = r.slicings(r.in.Table, r.Rows); r.Cross {
 		slicings = append(slicings, cross(slicings))
 	}
 	for _, g := range slicings {
@@ -161,7 +170,7 @@ func (r *run) score(ctx context.Context, g *table.Column) (scores []score, _ err
 			continue
 		}
 		target := r.Target.Take(rows)
-		estimates, err := resample.Bootstrap(ctx, target, r.resamples, num.Seed(r.in.Seed).For("slice", code), metric.NewScorer(target, r.Predictions.Take(rows), r.metrics...).Scores)
+		estimates, err := analyses.Estimates(ctx, target, r.resamples, num.Seed(r.in.Seed).For("slice", code), metric.NewScorer(target, r.Predictions.Take(rows), r.metrics...))
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"dossier/analyses"
 	"dossier/document"
 	"dossier/internal/metric"
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/model"
 	"dossier/table"
@@ -87,8 +88,10 @@ func (o *Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, 
 	}
 	output := o.output(s.Target)
 	all := metric.Rank(s.Target, s.Predictions, output).Cuts(s.Target.Weights)
+	class := cmp.Or(in.Target.Class(output), in.Target.Classes[1])
 	if total := all[0].Total; total.Inside == 0 || total.Outside == 0 {
-		r.Say("All of %s are on one side, so there is no threshold to judge.", s.Source)
+		r.Tables = map[string]*table.Table{"cuts": table.Of([]cut{}), "best": table.Of([]cut{})}
+		r.Say("There is no threshold to judge, as %s of %s are %s.", []string{"none", "all"}[num.Bit(total.Inside > 0)], s.Source, class)
 		return r, nil
 	}
 	var cuts []cut
@@ -107,16 +110,15 @@ func (o *Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, 
 		}
 	}
 	r.Tables = map[string]*table.Table{"cuts": table.Of(cuts), "best": table.Of([]cut{best})}
-	class := cmp.Or(in.Target.Class(output), in.Target.Classes[1])
 	o.narrateBest(r, best, class)
 	if in.Target.Task == model.Binary && !in.Target.Raw {
 		current.Threshold = in.Target.Threshold
 		r.Tables["current"] = table.Of([]cut{o.measure(current)})
 		r.Say("At the report's threshold of %s, %s.", words.Exact(current.Threshold), o.merit(o.measure(current)))
 	}
-	top := cuts[slices.IndexFunc(cuts, func(c cut) bool { return c.SelectionRate >= 0.1 })]
-	r.Say("The top %s of the rows hold %s of the class, a lift of %s.", words.Percent(top.SelectionRate), words.Percent(top.Recall), words.Number(top.Lift))
-	r.Say("The best threshold was picked on the rows that score it, so expect a little less of it on new ones.")
+	if top := cuts[slices.IndexFunc(cuts, func(c cut) bool { return c.SelectionRate >= 0.1 })]; top.SelectionRate <= 0.5 {
+		r.Say("The %s of rows that score highest hold %s of the class, a lift of %s.", words.Percent(top.SelectionRate), words.Percent(top.Recall), words.Number(top.Lift))
+	}
 	r.Figures = []document.Figure{o.figure(in, s, output, r.Lead())}
 	return r, nil
 }
@@ -129,11 +131,15 @@ func (o *Options) merit(c cut) string {
 }
 
 func (o *Options) narrateBest(r *analyses.Result, best cut, class string) {
-	if best.SelectionRate == 0 {
-		r.Say("At these costs it is best to flag no row as %s; then %s.", class, o.merit(best))
-	} else {
+	switch best.SelectionRate {
+	case 0:
+		r.Say("It is best to flag no row as %s; then %s.", class, o.merit(best))
+	case 1:
+		r.Say("It is best to flag every row as %s; then %s.", class, o.merit(best))
+	default:
 		r.Say("The best threshold for %s is %s, where %s: the model flags %s of the rows, with a precision of %s and a recall of %s.",
 			class, words.Number(best.Threshold), o.merit(best), words.Percent(best.SelectionRate), words.Percent(best.Precision), words.Percent(best.Recall))
+		r.Say("It was chosen on these same rows, so expect it to do a little worse on new ones.")
 	}
 }
 

@@ -16,8 +16,9 @@ import (
 )
 
 // Sibling returns a loader for another model on the same rows. Unless that
-// model names its own features, it gets this dataset's.
-func (d *Dataset) Sibling() *Loader {
+// model names its own features, it gets this dataset's. One that trains
+// where every row is a test row is scored out of fold instead.
+func (d *Dataset) Sibling(trains bool) *Loader {
 	parent := d.loader
 	s := parent.spec
 	s.Where, s.Missing, s.Drop, s.Features, s.Test.Where = "", "keep", nil, d.Features.Names(), ""
@@ -27,6 +28,9 @@ func (d *Dataset) Sibling() *Loader {
 	}
 	l := &Loader{spec: s, node: parent.node, file: parent.file, table: d.Table, doubts: parent.doubts, sibling: true}
 	l.Positions, l.Fold, l.Sources, l.Sound = d.Positions, d.Fold, d.Sources, true
+	if trains && s.Test.Keyword == "all" {
+		l.spec.Test, l.Train, l.Test = Test{}, d.Test, nil
+	}
 	l.LeftOut, l.indicators = map[string]string{}, map[string][]string{}
 	return l
 }

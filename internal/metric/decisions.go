@@ -63,6 +63,11 @@ func perClass(score func(outcomes) float64) func(confusion) float64 {
 	}
 }
 
+func (o outcomes) all() float64     { return o.total }
+func (o outcomes) flagged() float64 { return o.predicted }
+func (o outcomes) inside() float64  { return o.actual }
+func (o outcomes) outside() float64 { return o.total - o.actual }
+
 func (o outcomes) precision() float64         { return ratio(o.both, o.predicted) }
 func (o outcomes) recall() float64            { return ratio(o.both, o.actual) }
 func (o outcomes) f1() float64                { return ratio(2*o.both, o.actual+o.predicted) }

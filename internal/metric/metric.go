@@ -24,6 +24,8 @@ type Metric struct {
 	loss    rowLoss
 	ranking func(groups []Tie, total Tie) float64
 	decided func(confusion) float64
+	// among gives the weight of which the metric is a share, if it is one.
+	among func(outcomes) float64
 }
 
 var (
@@ -37,11 +39,11 @@ var all = []Metric{
 	{Name: "average_precision", Label: "average precision", Meaning: "Precision averaged over all levels of recall", Sign: 1, tasks: classifiers, ranking: AveragePrecision},
 	{Name: "log_loss", Label: "log loss", Meaning: "Mean of −ln(probability given to the true class)", Sign: -1, tasks: classifiers, loss: logLoss},
 	{Name: "brier", Label: "Brier score", Meaning: "Mean squared error of the probabilities", Sign: -1, tasks: classifiers, loss: squaredError},
-	{Name: "accuracy", Label: "accuracy", Meaning: "Share of rows given the right class", Sign: 1, tasks: classifiers, decided: confusion.accuracy},
-	{Name: "precision", Label: "precision", Meaning: "Share of rows predicted to be in the class that are", Sign: 1, tasks: classifiers, decided: perClass(outcomes.precision)},
-	{Name: "recall", Label: "recall", Meaning: "Share of the class's rows that are found", Sign: 1, tasks: classifiers, decided: perClass(outcomes.recall)},
-	{Name: "fpr", Label: "false positive rate", Meaning: "Share of negative rows predicted positive", Sign: -1, tasks: binary, decided: perClass(outcomes.falsePositiveRate)},
-	{Name: "selection_rate", Label: "selection rate", Meaning: "Share of all rows predicted positive", tasks: binary, decided: perClass(outcomes.selectionRate)},
+	{Name: "accuracy", Label: "accuracy", Meaning: "Share of rows given the right class", Sign: 1, tasks: classifiers, decided: confusion.accuracy, among: outcomes.all},
+	{Name: "precision", Label: "precision", Meaning: "Share of rows predicted to be in the class that are", Sign: 1, tasks: classifiers, decided: perClass(outcomes.precision), among: outcomes.flagged},
+	{Name: "recall", Label: "recall", Meaning: "Share of the class's rows that are found", Sign: 1, tasks: classifiers, decided: perClass(outcomes.recall), among: outcomes.inside},
+	{Name: "fpr", Label: "false positive rate", Meaning: "Share of negative rows predicted positive", Sign: -1, tasks: binary, decided: perClass(outcomes.falsePositiveRate), among: outcomes.outside},
+	{Name: "selection_rate", Label: "selection rate", Meaning: "Share of all rows predicted positive", tasks: binary, decided: perClass(outcomes.selectionRate), among: outcomes.all},
 	{Name: "f1", Label: "F1", Meaning: "Harmonic mean of precision and recall", Sign: 1, tasks: classifiers, decided: perClass(outcomes.f1)},
 	{Name: "mcc", Label: "MCC", Meaning: "Correlation between predicted and true classes", Sign: 1, tasks: classifiers, decided: confusion.mcc},
 	{Name: "rmse", Label: "RMSE", Meaning: "Root of the mean squared error", Sign: -1, tasks: regression, loss: squaredError},

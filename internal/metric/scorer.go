@@ -71,6 +71,21 @@ func (s *Scorer) Scores(weights []float64) []float64 {
 	return scores
 }
 
+// Bases returns, for each metric that is a share of some rows, their part of the weight. For the others it is NaN.
+func (s *Scorer) Bases() []float64 {
+	bases := slices.Repeat([]float64{math.NaN()}, len(s.metrics))
+	if s.decisions == nil {
+		return bases
+	}
+	c := tally(s.target, s.decisions, s.target.Weights)
+	for i, m := range s.metrics {
+		if m.among != nil && (len(c) == 2 || m.Name == "accuracy") {
+			bases[i] = m.among(c[1]) / c[1].total
+		}
+	}
+	return bases
+}
+
 // Score returns the metric's value under the target's own weights.
 func (m Metric) Score(t model.Target, p model.Predictions) float64 {
 	return NewScorer(t, p, m).Scores(t.Weights)[0]

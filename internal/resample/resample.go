@@ -106,6 +106,35 @@ func interval(value float64, sorted []float64, resamples, units int) Estimate {
 	return e
 }
 
+// Wilson returns a share of n independent rows with Wilson's interval.
+func Wilson(share, n float64) Estimate {
+	const z = 1.959963984540054
+	centre, reach := (share+z*z/(2*n))/(1+z*z/n), z*math.Sqrt(share*(1-share)/n+z*z/(4*n*n))/(1+z*z/n)
+	return Estimate{share, min(share, max(0, centre-reach)), max(share, min(1, centre+reach))}
+}
+
+// Widen mends a metric's interval where resampling fails, as it cannot draw a
+// mistake that the rows lack. A share of n rows, with under ten on one side,
+// also covers Wilson's interval. Any other perfect score, whose n is NaN, has none.
+func (e Estimate) Widen(n float64) Estimate {
+	switch {
+	case n*min(e.Value, 1-e.Value) < 10:
+		w := Wilson(e.Value, n)
+		e.Low, e.High = min(e.Low, w.Low), max(e.High, w.High)
+	case e.Value == 1 && e.Low == 1:
+		e.Low, e.High = math.NaN(), math.NaN()
+	}
+	return e
+}
+
+// Worth returns how many rows of equal weight are as precise as n rows with these weights (Kish, 1965).
+func Worth(weights []float64, n int) float64 {
+	if weights == nil {
+		return float64(n)
+	}
+	return num.Total(weights, n) / num.Mean(weights, weights)
+}
+
 func student(freedom int) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: float64(freedom)}.Quantile(0.975)
 }

@@ -49,6 +49,9 @@ func Of(c *table.Column, bins int) *table.Column {
 func Edges(sorted []float64, bins int) (edges []float64) {
 	for bin := 1; bin < bins && len(sorted) > 0; bin++ {
 		edge := sorted[max(0, (bin*len(sorted)+bins-1)/bins-1)]
+		if top, _ := slices.BinarySearch(sorted, sorted[len(sorted)-1]); top > 0 {
+			edge = min(edge, sorted[top-1]) // a common maximum gets a bin of its own
+		}
 		if power := math.Pow10(words.Decimals(sorted[len(sorted)*9/10]-sorted[len(sorted)/10], 3)); power > 1 {
 			edge = math.Round(edge*power) / power
 		}
