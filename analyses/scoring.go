@@ -10,7 +10,7 @@ import (
 	"dossier/model"
 )
 
-// Scoring, embedded in a cell's options, makes it a [Scorer].
+// Scoring is embedded in a cell's options to make it a [Scorer].
 type Scoring struct{}
 
 // Scores is always true.

@@ -58,7 +58,7 @@ func TestTheSearchNamesAPairOfConditions(t *testing.T) {
 
 func TestTheSearchTellsHardRowsFromMisjudgedOnes(t *testing.T) {
 	// The model gives the kind "other" 0.95, which is right. It gives the rest p, and 70% of them are positive.
-	for p, want := range map[float64]string{0.7: "knows these rows to be hard", 0.98: "too sure of itself"} {
+	for p, table := range map[float64]string{0.7: "hard", 0.98: "segments"} {
 		csv := simulate(1, 1000, "kind,p,y", func(i int, _ *rand.Rand) []any {
 			if i < 200 {
 				return []any{"rest", p, num.Bit(i%10 < 7)}
@@ -66,7 +66,7 @@ func TestTheSearchTellsHardRowsFromMisjudgedOnes(t *testing.T) {
 			return []any{"other", 0.95, num.Bit(i%20 > 0)}
 		})
 		b := build(t, given("", "slices"), csv)
-		check.Near(t, "entropy", b.numbers("slices.segments.expected"), []float64{-p*math.Log(p) - (1-p)*math.Log(1-p)}, 1e-12)
-		check.Says(t, b.said("slices"), "where kind is rest", want)
+		check.Near(t, "entropy", b.numbers("slices."+table+".expected"), []float64{-p*math.Log(p) - (1-p)*math.Log(1-p)}, 1e-12)
+		check.Says(t, b.said("slices"), "where kind is rest", label(table == "hard", "found no segment", "too sure of itself"))
 	}
 }

@@ -66,7 +66,7 @@ func (r *run) verdict(ctx context.Context, g *table.Column, judged []score, best
 	case r.Target.Raw:
 		return "", nil
 	}
-	found, err := r.test(ctx, r.Trial, []family{levelsOf(g)})
+	found, err := r.test(ctx, r.Target, tamed(r.Trial), []family{levelsOf(g)})
 	if err != nil || found.p > significance {
 		return chance, err
 	}

@@ -3,13 +3,10 @@ package slices
 import (
 	"context"
 	"math"
-	"slices"
 
 	"dossier/analyses/internal/groups"
-	"dossier/internal/metric"
 	"dossier/internal/num"
 	"dossier/internal/resample"
-	"dossier/internal/words"
 	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
@@ -20,9 +17,7 @@ const (
 	significance = 0.04
 	trials       = 249
 	mostSegments = 3
-	// worstLoss is the log loss of giving the true class 5%.
-	worstLoss  = 3
-	searchRows = 20_000
+	searchRows   = 20_000
 	// pairedFeatures is the most features for which pairs of conditions are tried too.
 	pairedFeatures = 20
 )
@@ -116,13 +111,9 @@ type finding struct {
 // test compares the worst candidate with the worst in each of many trials in
 // which no row's error has to do with its features (Westfall and Young, 1993).
 // A trial permutes the errors, or with groups flips each whole group's sign.
-func (r *run) test(ctx context.Context, trial model.Trial, families []family) (finding, error) {
-	t := trial.Target
-	errors, weights := tamed(trial), t.Weights
-	mean, units := num.Mean(errors, weights), resample.UnitsOf(t)
-	for row := range errors {
-		errors[row] -= mean
-	}
+func (r *run) test(ctx context.Context, t model.Target, e rowErrors, families []family) (finding, error) {
+	weights, units := t.Weights, resample.UnitsOf(t)
+	e.centre(weights)
 	scales := make([][]float64, len(families))
 	for i, f := range families {
 		scales[i] = f.scales(weights, r.MinRows)
@@ -142,13 +133,15 @@ func (r *run) test(ctx context.Context, trial model.Trial, families []family) (f
 		}
 		return found, largest
 	}
-	found, observed := worst(errors)
+	found, observed := worst(e.values)
 	exceeds, err := work.Map(ctx, trials, func(i int) (float64, error) {
-		order := num.Seed(r.in.Seed).For("segments", i).Stream().Permutation(units.Count)
-		values := make([]float64, len(errors))
-		for row, unit := range units.Of {
-			if values[row] = errors[row] * float64(order[unit]%2*2-1); t.Groups == nil {
-				values[row] = errors[order[row]]
+		stream, values := num.Seed(r.in.Seed).For("segments", i).Stream(), make([]float64, len(e.values))
+		if t.Groups == nil {
+			values = e.shuffled(stream)
+		} else {
+			order := stream.Permutation(units.Count)
+			for row, unit := range units.Of {
+				values[row] = e.values[row] * float64(order[unit]%2*2-1)
 			}
 		}
 		_, largest := worst(values)
@@ -156,20 +149,6 @@ func (r *run) test(ctx context.Context, trial model.Trial, families []family) (f
 	})
 	found.p = (1 + num.Mean(exceeds, nil)*trials) / (1 + trials)
 	return found, err
-}
-
-// tamed returns each row's loss such that a few huge ones do not decide. A log
-// loss is capped, since ranks would hide a model that is often sure and wrong.
-// Other losses are ranked, as are those in groups, whose flips need symmetry.
-func tamed(t model.Trial) []float64 {
-	losses := metric.Losses(t.Target, t.Predictions)
-	if t.Target.Task == model.Regression || t.Target.Raw || t.Target.Groups != nil {
-		return num.Ranks(losses)
-	}
-	for row, loss := range losses {
-		losses[row] = min(loss, worstLoss)
-	}
-	return losses
 }
 
 // running returns the sums of the values in the bins before each.
@@ -200,110 +179,4 @@ func (f family) scales(weights []float64, fewest int) []float64 {
 		}
 	}
 	return scales
-}
-
-// A segment is rows on which the model does worse than chance explains. Value and Others are the metric inside and outside it.
-type segment struct {
-	Segment string  `table:"segment"`
-	Rows    int     `table:"rows"`
-	Metric  string  `table:"metric"`
-	Value   float64 `table:"value"`
-	Others  float64 `table:"others"`
-	// Expected is the log loss inside it if the model's probabilities were right.
-	Expected float64 `table:"expected,optional"`
-	P        float64 `table:"p_value"`
-
-	tooSure bool
-}
-
-// search finds the worst segment, sets its rows aside, and looks again.
-func (r *run) search(ctx context.Context) ([]score, []*table.Column, error) {
-	g := &table.Column{Name: "weak segment", Kind: table.Text, Numbers: slices.Repeat([]float64{math.NaN()}, len(r.Rows))}
-	left := num.Seed(r.in.Seed).For("search rows").Stream().Sample(len(r.Rows), min(len(r.Rows), searchRows))
-	searched, lead := len(left), r.headline[0]
-	var segments []segment
-	for len(segments) < mostSegments && len(left) >= 2*r.MinRows {
-		t := r.Take(left)
-		found, err := r.test(ctx, t, r.families(t.Rows))
-		if err != nil {
-			return nil, nil, err
-		} else if found.p > significance {
-			break
-		}
-		var inside, outside []int
-		for i, bin := range found.family.bins {
-			if found.cut.first <= int(bin) && int(bin) <= found.cut.last {
-				inside = append(inside, left[i])
-			} else {
-				outside = append(outside, left[i])
-			}
-		}
-		measure := func(rows []int) float64 { return lead.Score(r.Target.Take(rows), r.Predictions.Take(rows)) }
-		s := segment{Segment: found.cut.describe(), Rows: len(inside), Metric: lead.Name, Value: measure(inside), Others: measure(outside), P: found.p}
-		s.Expected, s.tooSure = expected(r.Take(inside))
-		if !(lead.Sign*(s.Value-s.Others) < 0 && lead.Sign*(s.Value-lead.Score(r.Target, r.Predictions)) < 0) {
-			break
-		}
-		for _, row := range inside {
-			g.Numbers[row] = float64(len(segments))
-		}
-		segments, g.Levels, left = append(segments, s), append(g.Levels, s.Segment), outside
-	}
-	r.set("segments", table.Of(segments))
-	r.narrateSearch(segments, searched)
-	if segments == nil {
-		return nil, nil, nil
-	}
-	for _, row := range left {
-		g.Numbers[row] = float64(len(segments))
-	}
-	g.Levels = append(g.Levels, "all other rows")
-	scores, err := r.score(ctx, g)
-	return scores, []*table.Column{g}, err
-}
-
-// expected returns the mean entropy of the probabilities, or NaN if there are none, and whether the log loss is clearly higher.
-func expected(t model.Trial) (entropy float64, exceeded bool) {
-	if t.Target.Task == model.Regression || t.Target.Raw {
-		return math.NaN(), false
-	}
-	term := func(p float64) float64 { return -p * math.Log(max(p, 1e-300)) }
-	entropies, excesses := make([]float64, len(t.Rows)), metric.Losses(t.Target, t.Predictions)
-	for row := range entropies {
-		for _, output := range t.Predictions {
-			entropies[row] += term(output[row])
-		}
-		if t.Target.Task == model.Binary {
-			entropies[row] += term(1 - t.Predictions[0][row])
-		}
-		excesses[row] -= entropies[row]
-	}
-	excess, se := resample.MeanError(excesses, t.Target)
-	return num.Mean(entropies, t.Target.Weights), excess > 3*se
-}
-
-func (r *run) narrateSearch(segments []segment, searched int) {
-	rows, lead := r.Source, r.headline[0]
-	if searched < len(r.Rows) {
-		rows = "a seeded sample of " + words.Whole(searched) + " of " + rows
-	}
-	switch {
-	case searched < 2*r.MinRows:
-		r.Say("A search for weak segments takes at least %s, twice min_rows, and has only %s.", words.Count(2*r.MinRows, "row"), rows)
-	case segments == nil:
-		r.Say("A search of %s found no segment of %s or more where the model is weaker than chance explains.", rows, words.Count(r.MinRows, "row"))
-	}
-	for i, s := range segments {
-		value, count, others := words.Number(s.Value), words.Count(s.Rows, "row"), words.Number(s.Others)
-		if i == 0 {
-			r.Say("In a search of %s, the model is weaker than chance explains where %s: its %s is %s in those %s, against %s in the others.", rows, s.Segment, lead.Label, value, count, others)
-		} else {
-			r.Say("Of the rows left, it is weaker where %s (%s in %s, against %s).", s.Segment, value, count, others)
-		}
-		if s.tooSure {
-			r.Say("It is too sure of itself there: its probabilities imply a log loss of only %s.", words.Number(s.Expected))
-		} else if s.Expected > (s.Value+s.Others)/2 {
-			r.Say("It knows these rows to be hard: its own probabilities imply %s.", words.Number(s.Expected))
-		}
-	}
 }

@@ -24,7 +24,7 @@ var Analysis = analyses.Analysis{
 	Help:  "For whom does the model fail?",
 	Needs: analyses.Predictions,
 	Tables: map[string][]string{
-		"scores": table.NamesOf[score](), "overall": table.NamesOf[score](), "segments": table.NamesOf[segment](),
+		"scores": table.NamesOf[score](), "overall": table.NamesOf[score](), "segments": table.NamesOf[segment](), "hard": table.NamesOf[segment](),
 		"groups": append([]string{"by", "group", "rows", "error_rate"}, metricNames()...),
 	},
 	New: func() analyses.Cell { return &Options{} },

@@ -92,7 +92,8 @@ func interval(value float64, sorted []float64, resamples, units int) Estimate {
 	if math.IsNaN(value) || units < 3 || len(sorted) < max(10, resamples/2) {
 		return e
 	}
-	reach := student(units-1) * math.Sqrt(float64(units)/float64(units-1))
+	// Losses have heavy tails: at a kurtosis of 9, their spread has a quarter of the usual degrees of freedom.
+	reach := student(max(2, (units-1)/4)) * math.Sqrt(float64(units)/float64(units-1))
 	if len(sorted) < 200 {
 		reach *= student(len(sorted)-1) / distuv.UnitNormal.Quantile(0.975) * num.SD(sorted)
 		e.Low, e.High = value-reach, value+reach
@@ -101,7 +102,9 @@ func interval(value float64, sorted []float64, resamples, units int) Estimate {
 		}
 		return e
 	}
-	tail := distuv.UnitNormal.CDF(-reach)
+	// The kth of n draws has k/(n + 1) of their distribution below it, on average.
+	n := float64(len(sorted))
+	tail := max(0, (distuv.UnitNormal.CDF(-reach)*(n+1)-1)/(n-1))
 	e.Low, e.High = min(value, num.Quantile(sorted, tail)), max(value, num.Quantile(sorted, 1-tail))
 	return e
 }
