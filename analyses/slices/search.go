@@ -139,9 +139,12 @@ func (r *run) test(ctx context.Context, t model.Target, e rowErrors, families []
 		if t.Groups == nil {
 			values = e.shuffled(stream)
 		} else {
-			order := stream.Permutation(units.Count)
+			signs := make([]float64, units.Count)
+			for unit := range signs {
+				signs[unit] = float64(stream.Uint64()%2)*2 - 1
+			}
 			for row, unit := range units.Of {
-				values[row] = e.values[row] * float64(order[unit]%2*2-1)
+				values[row] = e.values[row] * signs[unit]
 			}
 		}
 		_, largest := worst(values)
