@@ -96,7 +96,7 @@ func TestSimulatedIntervalsCoverTheTruth(t *testing.T) {
 }
 
 func TestSimulatedNoiseRarelyGivesAFinding(t *testing.T) {
-	const runs, rows = 120, 300
+	const runs, rows = 200, 300
 	alarms := map[string]int{}
 	for _, d := range designs {
 		before := alarms["weak segment"]
@@ -108,7 +108,7 @@ func TestSimulatedNoiseRarelyGivesAFinding(t *testing.T) {
 		}
 		share := 100 * float64(alarms["weak segment"]-before) / runs
 		t.Logf("%s: %.1f%% of %d reports name a weak segment", d.name, share, runs)
-		if share > 9 { // two standard errors above 5%
+		if share > 8 { // two standard errors above 5%
 			t.Errorf("%s: want about 5%% or fewer", d.name)
 		}
 	}

@@ -151,6 +151,9 @@ func (r *run) test(ctx context.Context, t model.Target, e rowErrors, families []
 		return float64(num.Bit(largest >= observed*(1-1e-9))), nil
 	})
 	found.p = (1 + num.Mean(exceeds, nil)*trials) / (1 + trials)
+	if t.Groups != nil { // flips are only approximate: in simulation, a nominal 4% was 5.6%
+		found.p = min(1, 1.4*found.p)
+	}
 	return found, err
 }
 
