@@ -45,7 +45,7 @@ func (d *Data) Select(names []string) []*table.Column {
 func (d *Data) Varying(names []string) (varying []*table.Column, note string) {
 	var constant []string
 	for _, c := range d.Select(names) {
-		if len(c.Distinct(2))+min(1, c.Gaps()) >= 2 {
+		if Varies(c) {
 			varying = append(varying, c)
 		} else {
 			constant = append(constant, d.Label(c.Name))

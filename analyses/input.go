@@ -161,6 +161,11 @@ type Rows struct {
 	All   string `spec:",bare" enum:"all"`
 }
 
+// AtLeast refuses a sample that is too small to show anything.
+func (r Rows) AtLeast(fewest int) []Problem {
+	return Refuse(r.Count > 0 && r.Count < fewest, "this needs at least "+words.Count(fewest, "row"), "rows")
+}
+
 // slowRows is how many rows a slow model explains by default.
 const slowRows = 500
 
@@ -180,6 +185,9 @@ func (in *Input) Trial() (model.Trial, error) {
 	p, err := in.Predictions()
 	return model.Trial{Model: in.Model, Features: in.Features, Target: in.Target, Predictions: p, Rows: num.Sequence(len(in.Positions))}, err
 }
+
+// Varies reports whether a column has two values, or one and gaps.
+func Varies(c *table.Column) bool { return len(c.Distinct(2))+min(1, c.Gaps()) >= 2 }
 
 // Snap rounds made-up values of a feature for which the model takes whole
 // numbers only, so that what a figure shows is what the model was given.

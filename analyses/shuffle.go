@@ -20,12 +20,24 @@ type Shuffle struct {
 const batchValues = 1 << 23
 
 // Shuffled visits, in parallel, each shuffle's predictions for the rows of
-// [model.Round.Joined]. Features are permuted within each trial.
+// [model.Round.Joined]. Values move between trials too, since a feature of a
+// group or a period may have only one within a fold.
 func Shuffled(ctx context.Context, round model.Round, shuffles []Shuffle, seed uint64, tick func(), visit func(shuffle int, p model.Predictions)) error {
-	joined := round.Joined().Predictions
+	joined, pool, orders := round.Joined().Predictions, round.Features(), map[int][]int{}
+	for _, s := range shuffles {
+		if orders[s.Repeat] == nil {
+			orders[s.Repeat] = num.Seed(seed).For("shuffle", s.Repeat).Stream().Permutation(pool.Len())
+		}
+	}
+	starts := []int{0}
+	for t, trial := range round {
+		starts = append(starts, starts[t]+len(trial.Rows))
+	}
 	for batch := range slices.Chunk(num.Sequence(len(shuffles)), max(1, batchValues/(len(joined)*len(joined[0])))) {
 		byTrial, err := work.Map(ctx, len(round), func(t int) ([]model.Predictions, error) {
-			return shuffleTrial(ctx, round[t], table.Take(shuffles, batch), num.Seed(seed).For("trial", t))
+			return shuffleTrial(ctx, round[t], table.Take(shuffles, batch), func(name string, repeat int) *table.Column {
+				return pool.Column(name).Take(orders[repeat][starts[t]:starts[t+1]])
+			})
 		})
 		if err != nil {
 			return err
@@ -46,21 +58,18 @@ func Shuffled(ctx context.Context, round model.Round, shuffles []Shuffle, seed u
 	return nil
 }
 
-func shuffleTrial(ctx context.Context, trial model.Trial, shuffles []Shuffle, seed num.Seed) ([]model.Predictions, error) {
-	results, orders := make([]model.Predictions, len(shuffles)), map[int][]int{}
+func shuffleTrial(ctx context.Context, trial model.Trial, shuffles []Shuffle, shuffled func(feature string, repeat int) *table.Column) ([]model.Predictions, error) {
+	results := make([]model.Predictions, len(shuffles))
 	var singles []int
 	var columns []*table.Column
 	for i, s := range shuffles {
-		if orders[s.Repeat] == nil {
-			orders[s.Repeat] = seed.For("shuffle", s.Repeat).Stream().Permutation(trial.Features.Len())
-		}
 		if len(s.Features) == 1 {
-			singles, columns = append(singles, i), append(columns, trial.Features.Column(s.Features[0]).Take(orders[s.Repeat]))
+			singles, columns = append(singles, i), append(columns, shuffled(s.Features[0], s.Repeat))
 			continue
 		}
 		features := trial.Features
 		for _, name := range s.Features {
-			features = features.With(features.Column(name).Take(orders[s.Repeat]))
+			features = features.With(shuffled(name, s.Repeat))
 		}
 		var err error
 		if results[i], err = trial.Model.Predict(ctx, features); err != nil {

@@ -45,6 +45,22 @@ func (r Round) Joined() Trial {
 	return joined
 }
 
+// Features returns those of [Round.Joined]'s rows.
+func (r Round) Features() *table.Table {
+	if len(r) == 1 {
+		return r[0].Features
+	}
+	joined := table.New()
+	for j, c := range r[0].Features.Columns {
+		var values []float64
+		for _, trial := range r {
+			values = append(values, trial.Features.Columns[j].Numbers...)
+		}
+		joined.Columns = append(joined.Columns, c.Like(values))
+	}
+	return joined
+}
+
 // Pooled is [Round.Joined] in the data's order, which is the same in every round.
 func (r Round) Pooled() Trial {
 	if len(r) == 1 {

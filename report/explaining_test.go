@@ -125,6 +125,7 @@ func TestExplainAccountsForChosenRowsAndTheWorstErrors(t *testing.T) {
 	b = build(t, quick("", "{explain: {worst: 2}}"), outliers)
 	check.Near(t, "rows", b.numbers("explain.rows.row"), []float64{200, 40}, 0)
 	check.Says(t, b.page(), "The largest error is in row 200")
+	check.Equal(t, "calls the second error the largest", strings.Contains(build(t, quick("", "{explain: {rows: [200], worst: 1}}"), outliers).page(), "largest error"), false)
 }
 
 func TestGroupedFeaturesAreShuffledTogether(t *testing.T) {
@@ -145,6 +146,62 @@ func TestTheSummaryLinksMainFindingsAndEveryCaution(t *testing.T) {
 		check.Equal(t, "found in its cell", slices.ContainsFunc(b.cell(f.From).Findings, func(own document.Finding) bool { return own.Text == f.Text }), true)
 		sources = append(sources, f.From+label(f.Caution, "!", ""))
 	}
-	check.Equal(t, "sources", strings.Join(slices.Compact(sources), " "), "metrics pdp pdp!")
+	check.Equal(t, "sources", strings.Join(slices.Compact(sources), " "), "metrics pdp pdp! ale")
 	check.Says(t, b.write(report.HTML)["report.html"], ">Figure 1</a>")
+}
+
+func TestALongSummaryLeavesOutDetail(t *testing.T) {
+	b := build(t, quick("", "summary", "profile", "metrics", "roc", "confusion", "calibration", "importance", "shap", "pdp", "ale"), classes("yes", "no"))
+	var sources []string
+	for _, f := range b.cell("summary").Findings {
+		if !f.Caution {
+			sources = append(sources, f.From)
+		}
+	}
+	check.Equal(t, "sources", strings.Join(sources, " "), "profile metrics calibration importance pdp")
+}
+
+func TestShapleyDotsCannotBeJoinedIntoRows(t *testing.T) {
+	// The second column names each row's first, so dots in one order would give every row away.
+	csv := simulate(1, 200, "x,z,y", func(i int, r *rand.Rand) []any { return []any{float64(i) / 2, float64(i*77%200) / 2, i + i*77%200} })
+	b := build(t, quick("", "shap"), csv)
+	xs, zs, joined := b.numbers("shap.points.value", "feature", "x"), b.numbers("shap.points.value", "feature", "z"), 0
+	for i := range xs {
+		joined += num.Bit(int(2*xs[i])*77%200 == int(2*zs[i]))
+	}
+	check.Within(t, "rows recovered, of 200", float64(joined), 0, 8)
+}
+
+func TestAFeatureOfAGroupOrAPeriodIsNotTakenForNoise(t *testing.T) {
+	csv := simulate(1, 1000, "site,t,level,x,y", func(i int, r *rand.Rand) []any {
+		x, level := r.NormFloat64(), i/200%2
+		return []any{fmt.Sprint("site", i/200), i, level, x, 30*float64(level) + x}
+	})
+	b := build(t, quick("group: site, features: [level, x]", "importance", "pdp"), csv)
+	check.Equal(t, "ranking", b.texts("importance.scores.feature"), "level x")
+	check.Equal(t, "shape", b.texts("pdp.shapes.shape", "feature", "level"), "rising")
+
+	b = build(t, quick("time: t, test: 0.1, features: [level, x]", "importance"), csv)
+	check.Says(t, b.page(), "only one value of level, so a shuffle cannot show")
+}
+
+func TestLocalEffectsOfASampleKeepTheirSlope(t *testing.T) {
+	csv := simulate(1, 400, "x,w,y", func(i int, r *rand.Rand) []any {
+		return []any{float64(i) / 8, num.Bit(i/100 != 1), 3*float64(i)/8 + r.NormFloat64()/1e6}
+	})
+	for _, c := range [][2]string{{"drop: w", "rows: 20, bins: 50"}, {"weight: w", ""}} {
+		b := build(t, "data: {path: d.csv, target: y, "+c[0]+"}\nmodel: {linear: {}}\nanalyses: [{ale: {"+c[1]+"}}]", csv)
+		x, effect := b.numbers("ale.curves.value"), b.numbers("ale.curves.effect")
+		check.Near(t, "slope", []float64{(slices.Max(effect) - effect[0]) / (slices.Max(x) - x[0])}, []float64{3}, 1e-6)
+	}
+}
+
+func TestACurveThatNewRowsContradictKeepsItsShape(t *testing.T) {
+	csv := simulate(1, 800, "new,x,y", func(i int, r *rand.Rand) []any {
+		x := r.NormFloat64()
+		return []any{i % 2, x, x * float64(1-i%2*2)}
+	})
+	b := build(t, quick("features: x, test: {where: new = 1}", "pdp"), csv)
+	check.Equal(t, "shape", b.texts("pdp.shapes.shape"), "rising")
+	check.Says(t, b.page(), "those rows contradict that curve")
 }

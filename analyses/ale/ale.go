@@ -54,12 +54,17 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		return nil, err
 	}
 	sample := analyses.Sample(all, in.Explained(o.Rows, len(all.Rows)), in.Seed)
+	sample = sample.Take(slices.DeleteFunc(num.Sequence(len(sample.Rows)), func(row int) bool { return num.Weight(sample.Target.Weights, row) == 0 }))
 	features, skipped := in.Varying(o.Features)
 	var panels []*curve.Panel
 	var rug []curve.Tick
 	paths := map[string][]int{}
 	for _, c := range features {
-		sorted := num.Sorted(c.Numbers)
+		// Edges come from the rows that are moved, as an empty bin would pass for a level stretch.
+		sorted := num.Sorted(sample.Features.Column(c.Name).Numbers)
+		if len(sorted) == 0 {
+			continue
+		}
 		p := curve.NewPanel(c, o.edges(c, sorted), in.Target.Weights)
 		panels, rug, paths[c.Name] = append(panels, p), append(rug, curve.Rug(p.Grid, sorted)...), pathOf(p, all)
 	}

@@ -93,6 +93,8 @@ type run struct {
 	subjects       []subject
 	contributions  []contribution
 	curves, actual []whatIf
+	// largest is the row of the largest error, if the cell looked for it.
+	largest int
 }
 
 // Run explains each row. An error is explained by the model that made it, which never saw that row.
@@ -128,6 +130,7 @@ func (r *run) worst() (rows []model.Trial, _ error) {
 		return nil, err
 	}
 	for _, i := range slices.Backward(num.Order(metric.Losses(s.Target, s.Predictions))) {
+		r.largest = cmp.Or(r.largest, r.in.Positions[s.Rows[i]])
 		if len(rows) == *cmp.Or(r.Worst, new(3)) {
 			break
 		}
@@ -184,7 +187,7 @@ func (r *run) explain(ctx context.Context, t model.Trial, isError bool) error {
 
 func (r *run) narrate(s subject, own []contribution, output int, isError bool) string {
 	text := fmt.Sprintf("For row %d, the %s is %s", s.Row, r.in.Response(output), words.Number(s.Prediction))
-	if isError && len(r.subjects) == len(r.Rows)+1 {
+	if isError && s.Row == r.largest {
 		text = fmt.Sprintf("The largest error is in row %d, where the %s is %s", s.Row, r.in.Response(output), words.Number(s.Prediction))
 	}
 	if !s.Actual.Missing() {

@@ -48,7 +48,7 @@ type score struct {
 
 // Check looks at the features and the metric.
 func (o *Options) Check(data *analyses.Data) []analyses.Problem {
-	problems := data.CheckFeatures("features", o.Features)
+	problems := append(data.CheckFeatures("features", o.Features), o.Rows.AtLeast(10)...)
 	if _, err := metric.Objective(o.Metric, data.Target); err != nil && o.Scores() {
 		problems = append(problems, analyses.Problem{Path: []string{"metric"}, Message: err.Error()})
 	}

@@ -70,6 +70,15 @@ func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyse
 		source = "a seeded sample of " + words.Whole(used) + " of " + source
 	}
 	r := o.describe(in, m, scores, source)
+	var unmeasured []string
+	for _, c := range holdout.Rounds[0].Features().Columns {
+		if !analyses.Varies(c) && analyses.Varies(in.Whole.Features.Column(c.Name)) && slices.Contains(names, c.Name) {
+			unmeasured = append(unmeasured, in.Label(c.Name))
+		}
+	}
+	if unmeasured != nil {
+		r.Caution("The rows scored have only one value of %s, so a shuffle cannot show how much the model relies on %s.", words.Some(unmeasured, 6), words.Plural(len(unmeasured), "it", "them"))
+	}
 	if holdout.Caution != "" {
 		r.Caution("%s", holdout.Caution)
 	}
@@ -86,7 +95,8 @@ func (o *Options) describe(in *analyses.Input, m metric.Metric, scores []score, 
 		caption += " Bars are the mean of " + words.Count(o.Repeats, "shuffle") + ", and whiskers their range."
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Groups)) {
-		caption += " In " + name + ", " + words.Some(in.LabelAll(o.Groups[name]), 8) + " are shuffled together."
+		members := in.LabelAll(o.Groups[name])
+		caption += " In " + name + ", " + words.Some(members, 8) + words.Plural(len(members), " is shuffled.", " are shuffled together.")
 	}
 	r := ranked(in, scores, change+" in "+m.Label+" when shuffled", caption)
 	var ranking []string

@@ -53,7 +53,7 @@ const (
 // Check looks at the features and the rows.
 func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 	return slices.Concat(data.CheckFeatures("features", o.Features), analyses.Refuse(len(o.Features) == 1, "a pair needs two features", "features"),
-		analyses.Refuse(o.rows(data) > mostRows, "the cost grows as the square of the rows, so the limit is 5,000", "rows"))
+		o.Rows.AtLeast(10), analyses.Refuse(o.rows(data) > mostRows, "the cost grows as the square of the rows, so the limit is 5,000", "rows"))
 }
 
 func (o *Options) rows(data *analyses.Data) int {
@@ -117,7 +117,20 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.Strength, a.Strength) })
-	return describe(in, pairs, sample, scope), nil
+	scale, err := ownScale(ctx, in, sample.Features.Take([]int{0}))
+	return describe(in, pairs, sample, scope, scale), err
+}
+
+// ownScale names the scale on which the model adds up its parts, if it is known and is not the response's.
+func ownScale(ctx context.Context, in *analyses.Input, row *table.Table) (string, error) {
+	if !analyses.Exact(in.Model) {
+		return "", nil
+	}
+	a, err := in.Attribute(ctx, in.Model, row, 1)
+	if err != nil || a.Scale == "" {
+		return "", err
+	}
+	return in.ScaleOf(a, 0), nil
 }
 
 // centredDependence returns the partial dependence on some features, at each row's own values of them.
@@ -141,9 +154,12 @@ func centredDependence(ctx context.Context, t model.Trial, names []string) (mode
 	return means, nil
 }
 
-func describe(in *analyses.Input, pairs []pair, sample model.Trial, scope string) *analyses.Result {
+func describe(in *analyses.Input, pairs []pair, sample model.Trial, scope, scale string) *analyses.Result {
 	r := &analyses.Result{Tables: map[string]*table.Table{"pairs": table.Of(pairs)}}
-	if len(pairs) == 0 || pairs[0].Strength == 0 {
+	if len(pairs) == 0 {
+		r.Say("Fewer than two features vary, so there is no pair to measure.")
+		return r
+	} else if pairs[0].Strength == 0 {
 		r.Say("No two of these features interact: over %s, their effects on the %s add up.", scope, in.Quantity(0))
 		return r
 	}
@@ -155,6 +171,8 @@ func describe(in *analyses.Input, pairs []pair, sample model.Trial, scope string
 	}
 	if in.Probabilities() {
 		r.Say("Probabilities level off near 0 and 1, so strong features show some interaction even if they add up in log-odds.")
+	} else if scale != "" {
+		r.Say("The model works on the %s, and effects that add up there still interact here.", scale)
 	}
 	r.Figures = []document.Figure{{
 		Layers:  []document.Layer{{Mark: document.Bar, Table: "pairs", X: "pair", Y: "strength", Limit: shownPairs}},

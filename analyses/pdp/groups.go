@@ -51,7 +51,7 @@ func (r *run) addGroups(ctx context.Context) error {
 			Layers: []document.Layer{{Mark: document.Line, Table: "groups", X: "value", Y: "mean"}},
 			Facet:  "feature", Names: r.in.Labels, YLabel: "Mean " + r.in.Response(output),
 			Colour:  document.Colour{Column: "group", Title: r.in.Label(r.By), Order: order},
-			Caption: "The " + r.mean(r.in.Quantity(output)) + ", within each group of " + r.in.Label(r.By) + ". Lines that are not parallel show an interaction.",
+			Caption: "The " + r.mean(r.in.Quantity(output)) + ", within each group of " + r.in.Label(r.By) + ". Lines that are not parallel show an interaction on this scale.",
 			Alt:     "Partial dependence of the " + r.in.Response(output) + ", with a line for each group of " + r.in.Label(r.By) + ".",
 		}
 		if r.in.Target.Task == model.Multiclass {

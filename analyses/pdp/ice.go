@@ -97,7 +97,7 @@ func (r *run) addAgreement(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		a, size := agree(curves)
+		a, size := agree(curves, rows.Target.Weights)
 		a.Feature = p.Feature.Name
 		all = append(all, a)
 		if a.Opposed >= 0.15 && a.Unexplained >= 0.5 && size >= 0.02*num.Variance(r.sample.Predictions[p.Output], r.sample.Target.Weights) {
@@ -115,15 +115,15 @@ func (r *run) addAgreement(ctx context.Context) error {
 }
 
 // agree centres the curves in place, and also returns their mean variance.
-func agree(curves [][]float64) (a agreement, size float64) {
-	mean, n := make([]float64, len(curves[0])), float64(len(curves))
-	for _, values := range curves {
-		centre := num.Mean(values, nil)
+func agree(curves [][]float64, weights []float64) (a agreement, size float64) {
+	mean, total := make([]float64, len(curves[0])), num.Total(weights, len(curves))
+	for row, values := range curves {
+		centre, share := num.Mean(values, nil), num.Weight(weights, row)/total
 		for i := range values {
 			values[i] -= centre
-			mean[i] += values[i] / n
+			mean[i] += values[i] * share
 		}
-		size += num.Variance(values, nil) / n
+		size += num.Variance(values, nil) * share
 	}
 	if size == 0 {
 		return a, 0
@@ -133,13 +133,13 @@ func agree(curves [][]float64) (a agreement, size float64) {
 		mean = slices.MaxFunc(curves, func(x, y []float64) int { return cmp.Compare(num.Variance(x, nil), num.Variance(y, nil)) })
 	}
 	var along, against float64
-	for _, values := range curves {
-		if correlation := num.Correlation(values, mean); num.Variance(values, nil) >= size/10 {
-			along, against = along+float64(num.Bit(correlation > 0.3)), against+float64(num.Bit(correlation < -0.3))
+	for row, values := range curves {
+		if correlation, share := num.Correlation(values, mean), num.Weight(weights, row)/total; num.Variance(values, nil) >= size/10 {
+			along, against = along+share*float64(num.Bit(correlation > 0.3)), against+share*float64(num.Bit(correlation < -0.3))
 		}
 	}
-	if a.Opposed = against / n; a.Unexplained > 0.9 {
-		a.Opposed = min(along, against) / n
+	if a.Opposed = against; a.Unexplained > 0.9 {
+		a.Opposed = min(along, against)
 	}
 	return a, size
 }

@@ -77,11 +77,16 @@ func (r *run) draw() {
 
 // swarm piles up the dots that lie within a width of each other, by turns above and below.
 func (r *run) swarm(feature, output int, rows []int, width float64) []dot {
-	c := r.sample.Features.Columns[feature].Take(rows)
+	// Each feature's dots are in their own order, so that nobody can join them up into rows again.
+	all, values := r.sample.Features.Columns[feature], r.Values[output][feature]
+	rows = slices.SortedFunc(slices.Values(rows), func(a, b int) int {
+		return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(all.Numbers[a], all.Numbers[b]))
+	})
+	c := all.Take(rows)
 	dots, ranks, piles, tallest := make([]dot, len(rows)), num.Ranks(c.Numbers), map[float64]int{}, 6
 	least, most := num.Range(ranks)
 	for i, row := range rows {
-		d := dot{Feature: c.Name, Class: r.in.Target.Class(output), Value: c.At(i), Shap: r.Values[output][feature][row]}
+		d := dot{Feature: c.Name, Class: r.in.Target.Class(output), Value: c.At(i), Shap: values[row]}
 		if c.Kind != table.Text && !d.Value.Missing() && most > least {
 			d.Level = levels[min(int((ranks[i]-least)/(most-least)*float64(len(levels))), len(levels)-1)]
 		}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"dossier/analyses"
 	"dossier/document"
+	"dossier/internal/num"
 )
 
 // Analysis describes the cell.
@@ -32,21 +32,21 @@ var broader = map[string]string{
 	"shap": "importance", "explain": "importance", "ale": "pdp", "sensitivity": "pdp",
 }
 
-// Run takes the cautions, and the first finding of each cell that does more than add detail.
+// short is how many findings a summary holds before it leaves out detail.
+const short = 8
+
+// Run takes every caution once, and each cell's first finding.
 func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, error) {
-	r, kinds := &analyses.Result{}, slices.Collect(maps.Values(in.Kinds))
+	r, count := &analyses.Result{}, 0
 	for _, f := range in.Findings {
-		detail := slices.Contains(kinds, broader[in.Kinds[f.From]])
-		opening, _, _ := strings.Cut(f.Text, ",")
-		covers := func(taken document.Finding) bool {
-			if f.Caution { // one that opens as an earlier one does is the same warning, with other particulars
-				return taken.Text == f.Text || detail && strings.HasPrefix(taken.Text, opening)
-			}
-			return taken.Text == f.Text || !taken.Caution && taken.From == f.From
+		if !slices.ContainsFunc(r.Findings, func(taken document.Finding) bool {
+			return taken.Text == f.Text || !f.Caution && !taken.Caution && taken.From == f.From
+		}) {
+			r.Findings, count = append(r.Findings, f), count+num.Bit(!f.Caution)
 		}
-		if (f.Caution || !detail) && !slices.ContainsFunc(r.Findings, covers) {
-			r.Findings = append(r.Findings, f)
-		}
+	}
+	if kinds := slices.Collect(maps.Values(in.Kinds)); count > short {
+		r.Findings = slices.DeleteFunc(r.Findings, func(f document.Finding) bool { return !f.Caution && slices.Contains(kinds, broader[in.Kinds[f.From]]) })
 	}
 	if r.Findings == nil {
 		r.Say("The report has no other analysis to sum up.")

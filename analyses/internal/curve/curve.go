@@ -33,6 +33,8 @@ type Panel struct {
 	// evidence is how many standard errors a shuffle worsens the loss by, or NaN if that is unknown.
 	evidence float64
 	forms    []form
+	// below and above bound the axis's sparse ends, or are NaN.
+	below, above float64
 }
 
 // NewPanel finds the rows at each point of a grid.

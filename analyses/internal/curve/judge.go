@@ -44,6 +44,9 @@ type Shape struct {
 	To       float64 `table:"to"`
 	Range    float64 `table:"range"`
 	Evidence float64 `table:"evidence"`
+	// Few rows lie beyond these, on an end that is over a quarter of the axis.
+	SparseBelow float64 `table:"sparse_below"`
+	SparseAbove float64 `table:"sparse_above"`
 }
 
 // Judge names each curve's shape, after discounting noise. Sample has the rows that the curves were averaged over.
@@ -53,9 +56,10 @@ func Judge(ctx context.Context, in *analyses.Input, panels []*Panel, sample mode
 	}
 	var shapes []Shape
 	for _, p := range panels {
+		p.findSparseEnds(in)
 		for output, values := range p.Values {
 			f := p.formOf(output, num.Variance(sample.Predictions[output], sample.Target.Weights))
-			row := Shape{p.Feature.Name, in.Target.Class(output), f.shape.String(), math.NaN(), math.NaN(), slices.Max(values) - slices.Min(values), p.evidence}
+			row := Shape{p.Feature.Name, in.Target.Class(output), f.shape.String(), math.NaN(), math.NaN(), slices.Max(values) - slices.Min(values), p.evidence, p.below, p.above}
 			if f.shape != flat && p.Grid.Kind != table.Text {
 				from, to := middle(f.fit)
 				row.From, row.To = p.Grid.Numbers[from], p.Grid.Numbers[to]
@@ -74,8 +78,8 @@ func (p *Panel) formOf(output int, overall float64) form {
 		f.shape, f.fit = classify(values, p.mass)
 	}
 	// Evidence for a feature says nothing of a small curve if it may lie in another class, in the gaps, or in an interaction.
-	vouched := p.evidence >= compelling && output == p.Output && !p.gapDominates() && variance >= small/10*overall
-	if variance <= 1e-24*overall || p.evidence < convincing || !f.large && (!vouched || f.shape == irregular && p.Grid.Kind != table.Text) {
+	vouched := math.Abs(p.evidence) >= compelling && output == p.Output && !p.gapDominates() && variance >= small/10*overall
+	if variance <= 1e-24*overall || p.Noise() || !f.large && (!vouched || f.shape == irregular && p.Grid.Kind != table.Text) {
 		f.shape = flat
 	}
 	return f
@@ -115,8 +119,11 @@ func weigh(ctx context.Context, in *analyses.Input, panels []*Panel) error {
 	if err != nil {
 		return err
 	}
-	base := metric.Losses(joined.Target, joined.Predictions)
+	base, features := metric.Losses(joined.Target, joined.Predictions), round.Features()
 	for j, p := range panels {
+		if !analyses.Varies(features.Column(p.Feature.Name)) {
+			continue
+		}
 		rises := make([]float64, len(base))
 		for _, shuffled := range losses[j*shuffles:][:shuffles] {
 			for row, loss := range shuffled {

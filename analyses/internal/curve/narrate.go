@@ -13,20 +13,14 @@ import (
 	"dossier/table"
 )
 
-const (
-	// mostTold is how many curves get a sentence of their own.
-	mostTold = 3
-	// fewRows is the number below which part of a curve is not to be relied on.
-	fewRows = 20
-	// mostPlaces is how many such parts a caution lists.
-	mostPlaces = 4
-)
+// mostTold is how many curves get a sentence of their own.
+const mostTold = 3
 
 // Flat reports whether the panel's leading curve has no shape. It must have been judged.
 func (p *Panel) Flat() bool { return p.forms[p.Output].shape == flat }
 
-// Noise reports whether held-out rows show no clear use for the feature.
-func (p *Panel) Noise() bool { return p.evidence < convincing }
+// Noise reports whether shuffling the feature makes no clear difference on held-out rows, for better or worse.
+func (p *Panel) Noise() bool { return math.Abs(p.evidence) < convincing }
 
 func (p *Panel) span() (span float64) {
 	for _, values := range p.Values {
@@ -55,7 +49,8 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 			told = append(told, p)
 		case gap && p.evidence >= convincing:
 			y := p.formatter(in)
-			r.Say("%s is %s with %s missing, and about %s otherwise.", opening, y(p.Missing[p.Output]), in.Label(p.Feature.Name), y(num.Mean(p.Values[p.Output], p.mass)))
+			low, high := num.Range(p.Values[p.Output])
+			r.Say("%s is %s with %s missing, and otherwise %s.", opening, y(p.Missing[p.Output]), in.Label(p.Feature.Name), strings.Join(slices.Compact([]string{y(low), y(high)}), " to "))
 		case !p.Flat():
 			further = append(further, p)
 		case p.Noise() && p.evidence >= suggestive && p.forms[p.Output].large:
@@ -74,16 +69,7 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 	if !in.Coefficients && slices.ContainsFunc(told, func(p *Panel) bool { return p.Grid.Kind != table.Text && p.Grid.Len() > 4 }) {
 		r.Say("A wiggle within a shape is no finding, since chance could produce it.")
 	}
-	var places []string
-	for _, p := range slices.Concat(told, further) {
-		places = append(places, p.sparse(in)...)
-	}
-	if len(places) > mostPlaces {
-		places = append(places[:mostPlaces-1], words.Whole(len(places)-mostPlaces+1)+" more places")
-	}
-	if places != nil {
-		r.Caution("A curve is unsure where it rests on few rows, and there are under %d for %s.", fewRows, strings.Join(places, "; for "))
-	}
+	caution(r, in, slices.Concat(told, further))
 }
 
 func narrateRest(r *analyses.Result, in *analyses.Input, further, unsure, noise, slight []*Panel) {
@@ -101,7 +87,11 @@ func narrateRest(r *analyses.Result, in *analyses.Input, further, unsure, noise,
 		r.Say("The %s for %s may be real, but the rows scored are too few to rule out chance.", words.Plural(len(unsure), "curve", "curves"), names)
 	}
 	if names, _ := list(slight); len(slight) > 0 {
-		r.Say("The mean %s of %s %s small in this model.", words.Plural(len(slight), "effect", "effects"), names, words.Plural(len(slight), "is", "are"))
+		scope := "Over the values drawn"
+		if slices.ContainsFunc(slight, func(p *Panel) bool { return p.Feature.Gaps() > 0 }) {
+			scope += ", and gaps aside"
+		}
+		r.Say("%s, the mean %s of %s %s small in this model.", scope, words.Plural(len(slight), "effect", "effects"), names, words.Plural(len(slight), "is", "are"))
 	}
 	if names, _ := list(noise); len(noise) > 0 {
 		r.Say("The %s for %s %s no finding: %s not clearly help the model on the rows scored.",
@@ -144,37 +134,4 @@ func (p *Panel) describe(in *analyses.Input) string {
 		return fmt.Sprintf("falls from %s to a low of %s as %s rises from %s to about %s, then rises to %s at %s", y(0), y(lowest), name, x(0), x(lowest), y(last), x(last))
 	}
 	return fmt.Sprintf("varies between %s and %s with %s, in no simple pattern", y(lowest), y(highest), name)
-}
-
-// sparse names a feature's rare levels, or each end of its axis, a quarter of
-// it or more, that few rows reach. It counts all rows in use, as the model learned from more than the test rows.
-func (p *Panel) sparse(in *analyses.Input) (places []string) {
-	name, grid, c := in.Label(p.Feature.Name), p.Grid.Numbers, in.Whole.Features.Column(p.Feature.Name)
-	if p.Grid.Kind == table.Text {
-		counts := map[string]int{}
-		for row := range c.Len() {
-			counts[c.At(row).Text]++
-		}
-		var rare []string
-		for i := range grid {
-			if level := p.Grid.At(i).Text; counts[level] < fewRows {
-				rare = append(rare, level)
-			}
-		}
-		if rare == nil {
-			return nil
-		}
-		return []string{name + " at " + words.Some(rare, 4)}
-	}
-	sorted, quarter := num.Sorted(c.Numbers), (grid[len(grid)-1]-grid[0])/4
-	if len(sorted) < 2*fewRows {
-		return []string{"either half of " + name}
-	}
-	if x := sorted[fewRows-1]; x-grid[0] > quarter {
-		places = append(places, name+" below "+analyses.Describe(table.NumberValue(x)))
-	}
-	if x := sorted[len(sorted)-fewRows]; grid[len(grid)-1]-x > quarter {
-		places = append(places, name+" above "+analyses.Describe(table.NumberValue(x)))
-	}
-	return places
 }
