@@ -107,6 +107,7 @@ func TestBadDataIsRefusedByName(t *testing.T) {
 		{quick(""), with("1,oops,2"), `d.csv: line 402: column "z" has "oops" among numbers`},
 		{quick("where: z > 0, drop: z"), with("1,oops,2"), `"oops" among numbers`},
 		{quick(""), with("inf,1,2"), `column "x" is infinite or beyond 1e100 in data row 401`},
+		{quick("derive: {day: date(z || ' March')}"), linear, "this gives a gap in every row"},
 		{quick("weight: z"), linear, "a weight may not be negative"},
 		{quick("weight: z, features: [x, z]"), linear, `"z" cannot be a feature: it holds the weights`},
 		{quick("features: [x], drop: [z]"), linear, "either features or drop"},
@@ -140,4 +141,15 @@ func TestBadDataIsRefusedByName(t *testing.T) {
 		}
 	}
 	check.Equal(t, "rows, with the stray word in an unused column", build(t, quick("drop: z"), with("1,oops,2")).Data.Rows, 401)
+}
+
+func TestTestRowsThatLeakAreRefusedOrCautioned(t *testing.T) {
+	_, err := report.Build(t.Context(), save(t, quick("test: again.csv", "metrics"), "d.csv", linear, "again.csv", linear+"1,2,3\n"), report.Options{})
+	check.Fails(t, err, "400 of the 401 test rows are copies of training rows")
+	check.Says(t, build(t, quick("time: z, test: {where: z < 0}", "metrics"), linear).page(), "Some training rows are later in z than some test rows")
+}
+
+func TestAYearIsAFeatureThoughItNeverRepeats(t *testing.T) {
+	csv := simulate(1, 100, "season,y", func(i int, r *rand.Rand) []any { return []any{1900 + i, r.Float64()} })
+	check.Equal(t, "features", strings.Join(build(t, quick(""), csv).Data.Features, " "), "season")
 }

@@ -205,3 +205,10 @@ func TestACurveThatNewRowsContradictKeepsItsShape(t *testing.T) {
 	check.Equal(t, "shape", b.texts("pdp.shapes.shape"), "rising")
 	check.Says(t, b.page(), "those rows contradict that curve")
 }
+
+func TestAGapThatOutweighsItsCurveIsTheFinding(t *testing.T) {
+	csv := simulate(1, 600, "x,y", func(i int, r *rand.Rand) []any {
+		return []any{label(i%3 == 0, "", fmt.Sprint(r.Float64())), 30*float64(num.Bit(i%3 == 0)) + r.NormFloat64()/100}
+	})
+	check.Says(t, build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {}}\nanalyses: [pdp]", csv).page(), "is 30 with x missing, and otherwise 0")
+}

@@ -65,7 +65,7 @@ func TestDriftIsThePopulationStabilityIndex(t *testing.T) {
 }
 
 func TestDriftGivesTheSameVerdictAtAnySize(t *testing.T) {
-	for _, rows := range []int{1000, 100_000} {
+	for _, rows := range []int{1000, 500_000} {
 		csv := simulate(1, 2*rows, "late,none,small,medium,big,gaps", func(i int, r *rand.Rand) []any {
 			late := float64(i % 2)
 			draw := func(shift float64) float32 { return float32(r.NormFloat64() + shift*late) }

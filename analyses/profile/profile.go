@@ -191,9 +191,9 @@ func declare(r *analyses.Result, in *analyses.Input, correlations []correlation)
 		})
 	}
 	l := document.Listing{Table: "columns", Caption: "The columns in numbers.", Folded: true, Fields: []document.Field{
-		{Column: "column", Header: "Column", Names: in.Labels}, {Column: "missing", Header: "Gaps"}, {Column: "distinct", Header: "Distinct"},
+		{Column: "column", Header: "Column", Names: in.Labels}, {Column: "missing", Header: "Gaps"}, {Column: "distinct", Header: "Distinct", Optional: true},
 	}}
-	for _, name := range []string{"min", "median", "mean", "max"} {
+	for _, name := range []string{"min", "median", "max"} {
 		l.Fields = append(l.Fields, document.Field{Column: name, Header: words.Capital(name), Digits: document.Sparse, Optional: name != "median"})
 	}
 	r.Listings = []document.Listing{l}
