@@ -50,6 +50,12 @@ func (e *Ensemble) start(rows int) [][]float64 {
 // advance adds trees to the raw scores, and writes their responses.
 func (e *Ensemble) advance(ctx context.Context, trees []Tree, columns, raw, responses [][]float64) error {
 	blocks := work.Blocks{Rows: len(raw[0]), Size: blockRows}
+	if blocks.Rows >= sieveRows && len(trees) >= sieveTrees*len(columns) {
+		for batch := range slices.Chunk(trees, sieveBatch) {
+			sift(ctx, batch, columns, raw)
+		}
+		trees = nil
+	}
 	return work.Each(ctx, blocks.Len(), func(i int) error {
 		start, end := blocks.Bounds(i)
 		scores, out := window(raw, start, end), window(responses, start, end)
@@ -59,6 +65,22 @@ func (e *Ensemble) advance(ctx context.Context, trees []Tree, columns, raw, resp
 		}
 		e.Link.Apply(out)
 		return nil
+	})
+}
+
+// sift adds trees to the raw scores by way of a sieve, unless the context ends.
+func sift(ctx context.Context, trees []Tree, columns, raw [][]float64) {
+	s, blocks := newSieve(trees, len(columns)), work.Blocks{Rows: len(raw[0]), Size: blockRows}
+	workers := make([]*sifter, work.Workers(blocks.Len()))
+	work.Share(blocks.Len(), len(workers), func(worker, i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		if workers[worker] == nil {
+			workers[worker] = s.newSifter(len(raw))
+		}
+		start, end := blocks.Bounds(i)
+		workers[worker].addTrees(newBlock(columns, start, end), window(raw, start, end))
 	})
 }
 
