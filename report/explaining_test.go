@@ -163,7 +163,7 @@ func TestALongSummaryLeavesOutDetail(t *testing.T) {
 
 func TestShapleyDotsCannotBeJoinedIntoRows(t *testing.T) {
 	// The second column names each row's first, so dots in one order would give every row away.
-	csv := simulate(1, 200, "x,z,y", func(i int, r *rand.Rand) []any { return []any{float64(i) / 2, float64(i*77%200) / 2, i + i*77%200} })
+	csv := simulate(1, 200, "x,z,y", func(i int, _ *rand.Rand) []any { return []any{float64(i) / 2, float64(i*77%200) / 2, i + i*77%200} })
 	b := build(t, quick("", "shap"), csv)
 	xs, zs, joined := b.numbers("shap.points.value", "feature", "x"), b.numbers("shap.points.value", "feature", "z"), 0
 	for i := range xs {
