@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"dossier/internal/words"
 	"dossier/table"
@@ -43,9 +44,15 @@ func (d *Data) Select(names []string) []*table.Column {
 
 // Varying returns the selected features that have more than one value, counting a gap as one, and notes the others.
 func (d *Data) Varying(names []string) (varying []*table.Column, note string) {
-	var constant []string
+	var constant, private []string
 	for _, c := range d.Select(names) {
-		if Varies(c) {
+		shown := d.Shown(c)
+		if shown != c {
+			private = append(private, d.Label(c.Name))
+		}
+		if shown != c && shown.Gaps() == c.Len() {
+			continue
+		} else if Varies(c) {
 			varying = append(varying, c)
 		} else {
 			constant = append(constant, d.Label(c.Name))
@@ -54,7 +61,35 @@ func (d *Data) Varying(names []string) (varying []*table.Column, note string) {
 	if n := len(constant); n > 0 {
 		note = fmt.Sprintf("There is no panel for %s, which %s only one value or none in these rows.", words.Some(constant, 8), words.Plural(n, "has", "have"))
 	}
+	if private != nil {
+		note = strings.TrimSpace(note + " Levels of " + words.Some(private, 8) + " that only one row holds are not shown.")
+	}
 	return varying, note
+}
+
+// fewLevels is how many a categorical may have before a level of one row could be somebody's name.
+const fewLevels = 20
+
+// Shown returns a feature with gaps for the levels that a report must not name, or the feature itself if it has none.
+func (d *Data) Shown(c *table.Column) *table.Column {
+	if c.Kind != table.Text || len(c.Levels) <= fewLevels {
+		return c
+	}
+	all := d.Whole.Features.Column(c.Name)
+	rows := map[string]int{}
+	for code, count := range all.Counts() {
+		rows[all.Levels[code]] = count
+	}
+	shown := c
+	for row, code := range c.Numbers {
+		if !math.IsNaN(code) && rows[c.Levels[int(code)]] == 1 {
+			if shown == c {
+				shown = c.Like(slices.Clone(c.Numbers))
+			}
+			shown.Numbers[row] = math.NaN()
+		}
+	}
+	return shown
 }
 
 // Order sorts panels by the report's importance cell, and otherwise by their

@@ -212,3 +212,17 @@ func TestAGapThatOutweighsItsCurveIsTheFinding(t *testing.T) {
 	})
 	check.Says(t, build(t, "data: {path: d.csv, target: y}\nmodel: {gbm: {}}\nanalyses: [pdp]", csv).page(), "is 30 with x missing, and otherwise 0")
 }
+
+func TestALevelOfOneRowIsNeverNamed(t *testing.T) {
+	const cells = "summary, profile, drift, slices, shap, interactions, {pdp: {ice: 3, pairs: [[x, who]]}}, ale, sensitivity, {compare: {features: who, models: {less: {gbm: {trees: 5}}}}}"
+	for _, every := range []int{1, 2} {
+		csv := simulate(1, 400, "who,x,y", func(i int, r *rand.Rand) []any {
+			x := r.NormFloat64()
+			return []any{label(i%every == 0, fmt.Sprint("person", i), fmt.Sprint("town", i%3)), x, x + float64(i%3)}
+		})
+		files := build(t, quick("features: [who, x], test: 0.3", cells), csv).write(report.JSON)
+		check.Equal(t, "names a person", strings.Contains(files["report.json"], "person"), false)
+		check.Equal(t, "names a town", strings.Contains(files["report.json"], "town"), every == 2)
+		check.Says(t, files["report.json"], "that only one row holds are not shown")
+	}
+}

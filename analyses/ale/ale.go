@@ -61,7 +61,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	paths := map[string][]int{}
 	for _, c := range features {
 		// Edges come from the rows that are moved, as an empty bin would pass for a level stretch.
-		sorted := num.Sorted(sample.Features.Column(c.Name).Numbers)
+		sorted := num.Sorted(in.Shown(sample.Features.Column(c.Name)).Numbers)
 		if len(sorted) == 0 {
 			continue
 		}

@@ -53,7 +53,7 @@ func effects(ctx context.Context, t model.Trial, panels []*curve.Panel, paths ma
 // step that ends at or above it. A level's rows count in the steps on both sides of it.
 type walk struct {
 	path []int
-	// places has each row's position on the path, or −1 for a gap.
+	// places has each row's position on the path, or −1 if it has none.
 	places []int
 	// columns has the values below and above each row, and then a categorical's own.
 	columns     []*table.Column
@@ -65,9 +65,9 @@ func newWalk(own, grid *table.Column, path []int) walk {
 	rank, last := num.Order(num.Floats(path)), len(path)-1
 	lower, upper := slices.Clone(own.Numbers), slices.Clone(own.Numbers)
 	for row, x := range own.Numbers {
-		point, _ := slices.BinarySearch(grid.Numbers, x)
+		point, found := slices.BinarySearch(grid.Numbers, x)
 		switch place := min(max(point, 1), last); {
-		case math.IsNaN(x):
+		case math.IsNaN(x) || w.categorical && !found:
 			w.places[row] = -1
 		case w.categorical:
 			place = rank[point]

@@ -74,7 +74,7 @@ func (o *Options) addCurves(ctx context.Context, r *analyses.Result, in *analyse
 	}
 	var points []curvePoint
 	for _, c := range features {
-		grid := curve.Grid(c, num.Sorted(c.Numbers), curvePoints)
+		grid := curve.Grid(c, num.Sorted(in.Shown(c).Numbers), curvePoints)
 		for _, m := range models {
 			grid = m.Snap(grid)
 		}

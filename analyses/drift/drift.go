@@ -141,13 +141,15 @@ func pool(g *table.Column) *table.Column {
 	}
 	counts, codes := g.Counts(), num.Sequence(len(g.Levels))
 	slices.SortStableFunc(codes, func(a, b int) int { return counts[b] - counts[a] })
-	pooled := g.Recode(table.Take(g.Levels, codes[:most-1]))
+	// A level of one row could be somebody's name.
+	kept := slices.DeleteFunc(slices.Clone(codes[:most-1]), func(code int) bool { return counts[code] < 2 })
+	pooled := g.Recode(table.Take(g.Levels, kept))
 	for row, code := range pooled.Numbers {
 		if math.IsNaN(code) {
-			pooled.Numbers[row] = most - 1
+			pooled.Numbers[row] = float64(len(kept))
 		}
 	}
-	pooled.Levels = append(pooled.Levels, "("+words.Count(len(codes)-most+1, "other")+")")
+	pooled.Levels = append(pooled.Levels, "("+words.Count(len(codes)-len(kept), "other")+")")
 	return pooled
 }
 

@@ -171,7 +171,7 @@ func (r *run) explain(ctx context.Context, t model.Trial, isError bool) error {
 	}
 	varying, _ := r.in.Varying(names)
 	for _, c := range varying {
-		grid := r.in.Snap(curve.Grid(c, num.Sorted(c.Numbers), curvePoints))
+		grid := r.in.Snap(curve.Grid(c, num.Sorted(r.in.Shown(c).Numbers), curvePoints))
 		grid = grid.Like(slices.Compact(num.Sorted(append(grid.Numbers, t.Features.Column(c.Name).Numbers[0]))))
 		err := model.WhatIf(ctx, t.Model, t.Features, table.New(grid), func(point int, p model.Predictions) {
 			r.curves = append(r.curves, whatIf{s.Row, c.Name, grid.At(point), p[output][0]})

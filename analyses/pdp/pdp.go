@@ -123,7 +123,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 func (r *run) sweep(ctx context.Context, features []*table.Column) (err error) {
 	rugs := make([][]curve.Tick, len(features))
 	r.panels, err = work.Map(ctx, len(features), func(j int) (*curve.Panel, error) {
-		sorted := num.Sorted(features[j].Numbers)
+		sorted := num.Sorted(r.in.Shown(features[j]).Numbers)
 		grid := r.gridOf(r.Grid, features[j], sorted)
 		rugs[j] = curve.Rug(grid, sorted)
 		return curve.NewPanel(features[j], grid, r.in.Target.Weights), nil

@@ -34,6 +34,7 @@ func (r *run) addSurfaces(ctx context.Context) error {
 	var tiles []tile
 	for _, pair := range r.Pairs {
 		features := r.in.Select(pair)
+		features = []*table.Column{r.in.Shown(features[0]), r.in.Shown(features[len(features)-1])}
 		if slices.ContainsFunc(features, func(c *table.Column) bool { return c.Gaps() == c.Len() }) {
 			continue
 		}

@@ -88,14 +88,14 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	quantiles := slices.Sorted(slices.Values(o.Quantiles))
 	held, err := work.Map(ctx, len(in.Features.Columns), func(j int) (*table.Column, error) {
-		return in.Snap(holdAt(in.Features.Columns[j], quantiles)), nil
+		return in.Snap(holdAt(in.Shown(in.Features.Columns[j]), quantiles)), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	features, skipped := in.Varying(o.Features)
 	panels, err := work.Map(ctx, len(features), func(j int) (*panel, error) {
-		sweep := in.Snap(sweepOf(features[j], o.Points))
+		sweep := in.Snap(sweepOf(in.Shown(features[j]), o.Points))
 		return sweepAt(ctx, in.Model, sweep.Like(slices.Compact(sweep.Numbers)), table.New(held...), quantiles)
 	})
 	if err != nil {

@@ -78,7 +78,7 @@ func (r *run) draw() {
 // swarm piles up the dots that lie within a width of each other, by turns above and below.
 func (r *run) swarm(feature, output int, rows []int, width float64) []dot {
 	// Each feature's dots are in their own order, so that nobody can join them up into rows again.
-	all, values := r.sample.Features.Columns[feature], r.Values[output][feature]
+	all, values := r.in.Shown(r.sample.Features.Columns[feature]), r.Values[output][feature]
 	rows = slices.SortedFunc(slices.Values(rows), func(a, b int) int {
 		return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(all.Numbers[a], all.Numbers[b]))
 	})
