@@ -37,7 +37,7 @@ data:
   group: site
   time: when`, csv)
 	check.Equal(t, "features", strings.Join(b.Data.Features, " "), "store_id income paid rich")
-	check.Says(t, b.page(), "Unnamed: 0, PassengerId, number and name are not features; in each case, it only identifies rows", "day is not a feature, as it holds dates", "the target is derived from it")
+	check.Says(t, b.page(), "Unnamed: 0, PassengerId, number and name are not features. The reason for each is that it only identifies rows", "day is not a feature, as it holds dates", "the target is derived from it")
 
 	b = build(t, "data: {path: d.csv, features: [name, number]}", csv)
 	check.Equal(t, "listed features", strings.Join(b.Data.Features, " "), "name number")

@@ -5,6 +5,7 @@ package ale
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"dossier/analyses"
@@ -60,12 +61,12 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	var rug []curve.Tick
 	paths := map[string][]int{}
 	for _, c := range features {
-		// Edges come from the rows that are moved, as an empty bin would pass for a level stretch.
-		sorted := num.Sorted(in.Shown(sample.Features.Column(c.Name)).Numbers)
-		if len(sorted) == 0 {
+		sorted := num.Sorted(in.Shown(c).Numbers)
+		grid := occupied(o.edges(c, sorted), sample.Features.Column(c.Name))
+		if grid.Len() == 0 {
 			continue
 		}
-		p := curve.NewPanel(c, o.edges(c, sorted), in.Target.Weights)
+		p := curve.NewPanel(c, grid, in.Target.Weights)
 		panels, rug, paths[c.Name] = append(panels, p), append(rug, curve.Rug(p.Grid, sorted)...), pathOf(p, all)
 	}
 	curves := func(t model.Trial) ([]model.Predictions, error) {
@@ -115,6 +116,20 @@ func (o *Options) edges(c *table.Column, sorted []float64) *table.Column {
 		edges = append(edges, sorted[(k*len(sorted)+o.Bins-1)/o.Bins-1])
 	}
 	return c.Like(slices.Compact(edges))
+}
+
+// occupied drops the levels, or the upper edges of the bins, that hold none
+// of the rows to be moved. An empty bin would pass for a level stretch.
+func occupied(grid, moved *table.Column) *table.Column {
+	kept, numeric := make([]bool, grid.Len()), grid.Kind != table.Text
+	for _, x := range moved.Numbers {
+		if point, found := slices.BinarySearch(grid.Numbers, x); numeric && !math.IsNaN(x) {
+			kept[0], kept[min(max(point, 1), len(kept)-1)] = true, true
+		} else if found {
+			kept[point] = true
+		}
+	}
+	return grid.Take(slices.DeleteFunc(num.Sequence(len(kept)), func(point int) bool { return !kept[point] }))
 }
 
 func tabulate(in *analyses.Input, panels []*curve.Panel) *table.Table {

@@ -90,7 +90,7 @@ func (r *run) declareSurface(output int, tiles []tile) {
 	f := document.Figure{
 		Layers: []document.Layer{{Mark: document.Tile, Table: "surfaces", X: "value_a", Row: "value_b", Y: "mean", Support: "rows"}},
 		Only:   document.Match{Column: "map", Value: tiles[0].Map},
-		XLabel: a, YLabel: b, Colour: document.Colour{Title: "Mean " + r.in.Response(output)},
+		XLabel: a, YLabel: b + " against " + a, Colour: document.Colour{Title: "Mean " + r.in.Response(output)},
 		Caption: "The " + r.mean(r.in.Quantity(output)) + " with both " + a + " and " + b + " set. Small cells are combinations that do not occur in the data.",
 		Alt:     "Heat map of the mean " + r.in.Response(output) + " over " + a + " and " + b + ".",
 	}

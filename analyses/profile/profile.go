@@ -158,7 +158,7 @@ func narrate(r *analyses.Result, in *analyses.Input, columns []column, duplicate
 	} else {
 		most := slices.MaxFunc(gapped, func(a, b column) int { return a.Missing - b.Missing })
 		name := in.Label(most.Column)
-		gaps := words.Plural(len(gapped), "only "+name+" has gaps,", words.Whole(len(gapped))+" have gaps, and "+name+" the most,")
+		gaps := words.Plural(len(gapped), "only "+name+" has gaps,", words.Whole(len(gapped))+" have gaps, and none more than "+name+",")
 		r.Say("Of the %s, %s in %s of the %s.", all, gaps, words.Percent(float64(most.Missing)/float64(rows)), words.Count(rows, "row"))
 	}
 	if duplicates == 0 {

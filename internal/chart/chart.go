@@ -189,11 +189,15 @@ func (c *chart) legend() []key {
 	if c.Layers[0].Mark == document.Tile && c.Layers[0].Label == "" {
 		return c.shadeKeys()
 	}
+	mark := document.Line
+	if first := c.Layers[0].Mark; first == document.Dots || first == document.Point {
+		mark = document.Dots
+	}
 	for i, value := range c.series {
 		if name, ok := c.Colour.Names[value]; ok {
 			value = name
 		}
-		keys = append(keys, key{document.Line, c.colour(i), value})
+		keys = append(keys, key{mark, c.colour(i), value})
 	}
 	for _, layer := range c.Layers {
 		drawn := slices.ContainsFunc(c.panels, func(p *panel) bool {

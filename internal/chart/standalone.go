@@ -83,6 +83,8 @@ func (c *chart) standaloneLegend(out *canvas, top, width float64) float64 {
 			out.printf(`<circle class="ring %s" cx="%s" cy="%s" r="5"/>`, k.class, px(x+10), px(y))
 		} else if k.mark == document.Band || k.mark == document.Tile {
 			out.printf(`<path class="%s %s" d="M%s %sh16v10h-16z"/>`, k.mark, k.class, px(x+1), px(y-5))
+		} else if k.mark == document.Dots {
+			out.printf(`<circle class="dot %s" cx="%s" cy="%s" r="4"/>`, k.class, px(x+12), px(y))
 		} else if k.mark != "" {
 			out.printf(`<path class="%s %s" d="M%s %sh16"/>`, k.mark, k.class, px(x+1), px(y))
 		}

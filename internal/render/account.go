@@ -70,7 +70,7 @@ func (p *page) addData(data document.Data) {
 		if n := len(names[reason]); n == 1 {
 			sentences = append(sentences, fmt.Sprintf("The column %s is not a feature, as %s.", names[reason][0], reason))
 		} else {
-			sentences = append(sentences, fmt.Sprintf("The columns %s are not features; in each case, %s.", words.Some(names[reason], 6), reason))
+			sentences = append(sentences, fmt.Sprintf("The columns %s are not features. The reason for each is that %s.", words.Some(names[reason], 6), reason))
 		}
 	}
 	p.Blocks = append(p.Blocks, block{Paragraph: strings.Join(sentences, " ")})
