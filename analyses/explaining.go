@@ -72,7 +72,7 @@ func (in *Input) Attribute(ctx context.Context, m model.Model, rows *table.Table
 	return a, err
 }
 
-// ScaleOf names an output's raw scale, as in "log-odds of the probability that y is 1".
+// ScaleOf names an output's raw scale, as in "log-odds of malignant".
 func (d *Data) ScaleOf(a *model.Attribution, output int) string {
 	switch class := d.Target.Class(output); {
 	case a.Scale == "":

@@ -75,12 +75,7 @@ func (d *Data) Shown(c *table.Column) *table.Column {
 	if c.Kind != table.Text || len(c.Levels) <= fewLevels {
 		return c
 	}
-	all := d.Whole.Features.Column(c.Name)
-	rows := map[string]int{}
-	for code, count := range all.Counts() {
-		rows[all.Levels[code]] = count
-	}
-	shown := c
+	rows, shown := d.Whole.LevelRows(c.Name), c
 	for row, code := range c.Numbers {
 		if !math.IsNaN(code) && rows[c.Levels[int(code)]] == 1 {
 			if shown == c {

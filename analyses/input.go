@@ -41,6 +41,15 @@ type Whole struct {
 	Train, Test []int
 }
 
+// LevelRows counts the rows at each level of a categorical feature.
+func (w Whole) LevelRows(feature string) map[string]int {
+	c, rows := w.Features.Column(feature), map[string]int{}
+	for code, count := range c.Counts() {
+		rows[c.Levels[code]] = count
+	}
+	return rows
+}
+
 // Traits are what is known of the model before it is trained or asked.
 type Traits struct {
 	// Callable is whether it predicts new rows, and Slow whether that takes another program.
@@ -135,6 +144,14 @@ func (d *Data) Quantity(output int) string {
 		return "prediction"
 	}
 	return d.Response(output)
+}
+
+// OnlyClass picks an output's rows for a figure: those of its class, or all if the model has one output.
+func (d *Data) OnlyClass(output int) document.Match {
+	if d.Target.Task != model.Multiclass {
+		return document.Match{}
+	}
+	return document.Match{Column: "class", Value: d.Target.Class(output)}
 }
 
 // Probabilities reports whether the predictions are probabilities.

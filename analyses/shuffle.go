@@ -16,8 +16,8 @@ type Shuffle struct {
 	Repeat   int
 }
 
-// batchValues bounds the predictions that are held at once.
-const batchValues = 1 << 23
+// BatchValues bounds the predictions that a cell holds at once.
+const BatchValues = 1 << 23
 
 // Shuffled visits, in parallel, each shuffle's predictions for the rows of
 // [model.Round.Joined]. Values move between trials too, since a feature of a
@@ -33,7 +33,7 @@ func Shuffled(ctx context.Context, round model.Round, shuffles []Shuffle, seed u
 	for t, trial := range round {
 		starts = append(starts, starts[t]+len(trial.Rows))
 	}
-	for batch := range slices.Chunk(num.Sequence(len(shuffles)), max(1, batchValues/(len(joined)*len(joined[0])))) {
+	for batch := range slices.Chunk(num.Sequence(len(shuffles)), max(1, BatchValues/(len(joined)*len(joined[0])))) {
 		byTrial, err := work.Map(ctx, len(round), func(t int) ([]model.Predictions, error) {
 			return shuffleTrial(ctx, round[t], table.Take(shuffles, batch), func(name string, repeat int) *table.Column {
 				return pool.Column(name).Take(orders[repeat][starts[t]:starts[t+1]])

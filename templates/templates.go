@@ -33,6 +33,8 @@ func PageCSS() string { return compact(figureCSS + pageCSS) }
 // FigureCSS returns the stylesheet of a figure in a file of its own.
 func FigureCSS() string { return compact(figureCSS) }
 
+var comment = regexp.MustCompile(`(?s)/\*.*?\*/`)
+
 func compact(css string) string {
-	return strings.Join(strings.Fields(regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(css, "")), " ")
+	return strings.Join(strings.Fields(comment.ReplaceAllString(css, "")), " ")
 }

@@ -55,7 +55,9 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		return nil, err
 	}
 	sample := analyses.Sample(all, in.Explained(o.Rows, len(all.Rows)), in.Seed)
-	sample = sample.Take(slices.DeleteFunc(num.Sequence(len(sample.Rows)), func(row int) bool { return num.Weight(sample.Target.Weights, row) == 0 }))
+	if weights := sample.Target.Weights; slices.Contains(weights, 0) {
+		sample = sample.Take(slices.DeleteFunc(num.Sequence(len(weights)), func(row int) bool { return weights[row] == 0 }))
+	}
 	features, skipped := in.Varying(o.Features)
 	var panels []*curve.Panel
 	var rug []curve.Tick

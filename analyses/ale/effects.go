@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"dossier/analyses"
 	"dossier/analyses/internal/curve"
 	"dossier/internal/num"
 	"dossier/model"
@@ -16,8 +17,11 @@ import (
 // have none, so they go by their rows' mean prediction, which makes neighbours alike.
 func pathOf(p *curve.Panel, all model.Trial) []int {
 	path, means := num.Sequence(p.Grid.Len()), make([]float64, p.Grid.Len())
+	if p.Grid.Kind != table.Text {
+		return path
+	}
 	for row, code := range p.Feature.Numbers {
-		if i := curve.Nearest(p.Grid, code); p.Grid.Kind == table.Text && i >= 0 {
+		if i := curve.Nearest(p.Grid, code); i >= 0 {
 			means[i] += all.Predictions[0][row] / float64(p.Rows[i])
 		}
 	}
@@ -25,13 +29,10 @@ func pathOf(p *curve.Panel, all model.Trial) []int {
 	return path
 }
 
-// batchValues bounds the predictions that are held at once.
-const batchValues = 1 << 23
-
 // effects returns each panel's centred effect at each grid point. Features
 // share a call, since trees then find each row's own leaf only once.
 func effects(ctx context.Context, t model.Trial, panels []*curve.Panel, paths map[string][]int) (all []model.Predictions, _ error) {
-	for batch := range slices.Chunk(panels, max(1, batchValues/(3*t.Features.Len()*t.Target.Outputs()))) {
+	for batch := range slices.Chunk(panels, max(1, analyses.BatchValues/(3*t.Features.Len()*t.Target.Outputs()))) {
 		var walks []walk
 		var columns []*table.Column
 		for _, p := range batch {

@@ -188,9 +188,7 @@ func declare(r *analyses.Result, in *analyses.Input, c model.Coefficients, names
 		if c.Method != "" {
 			f.Caption += " Whiskers are 95% intervals."
 		}
-		if in.Target.Task == model.Multiclass {
-			f.Only = document.Match{Column: "class", Value: in.Target.Class(output)}
-		}
+		f.Only = in.OnlyClass(output)
 		r.Figures = append(r.Figures, f)
 	}
 }

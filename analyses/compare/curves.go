@@ -102,9 +102,7 @@ func (o *Options) addCurves(ctx context.Context, r *analyses.Result, in *analyse
 			Caption: "Each model's partial dependence, over " + in.Scope(count) + ". A model that does not take a feature has no line.",
 			Alt:     "Partial dependence of the " + in.Response(output) + ", with a line for each model.",
 		}
-		if in.Target.Task == model.Multiclass {
-			f.Only = document.Match{Column: "class", Value: in.Target.Class(output)}
-		}
+		f.Only = in.OnlyClass(output)
 		r.Figures = append(r.Figures, f)
 	}
 	return nil

@@ -121,9 +121,10 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	return describe(in, pairs, sample, scope, scale), err
 }
 
-// ownScale names the scale on which the model adds up its parts, if it is known and is not the response's.
+// ownScale names the scale on which the model adds up its parts, if it is known
+// and is not the response's. Probabilities have a sentence of their own.
 func ownScale(ctx context.Context, in *analyses.Input, row *table.Table) (string, error) {
-	if !analyses.Exact(in.Model) {
+	if in.Probabilities() || !analyses.Exact(in.Model) {
 		return "", nil
 	}
 	a, err := in.Attribute(ctx, in.Model, row, 1)

@@ -7,7 +7,6 @@ import (
 	"dossier/analyses/internal/groups"
 	"dossier/document"
 	"dossier/internal/num"
-	"dossier/model"
 	"dossier/table"
 )
 
@@ -54,9 +53,7 @@ func (r *run) addGroups(ctx context.Context) error {
 			Caption: "The " + r.mean(r.in.Quantity(output)) + ", within each group of " + r.in.Label(r.By) + ". Lines that are not parallel show an interaction on this scale.",
 			Alt:     "Partial dependence of the " + r.in.Response(output) + ", with a line for each group of " + r.in.Label(r.By) + ".",
 		}
-		if r.in.Target.Task == model.Multiclass {
-			f.Only = document.Match{Column: "class", Value: r.in.Target.Class(output)}
-		}
+		f.Only = r.in.OnlyClass(output)
 		r.Figures = append(r.Figures, f)
 	}
 	return nil

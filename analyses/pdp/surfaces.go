@@ -33,8 +33,7 @@ const tilesAcross = 12
 func (r *run) addSurfaces(ctx context.Context) error {
 	var tiles []tile
 	for _, pair := range r.Pairs {
-		features := r.in.Select(pair)
-		features = []*table.Column{r.in.Shown(features[0]), r.in.Shown(features[len(features)-1])}
+		features := []*table.Column{r.in.Shown(r.in.Features.Column(pair[0])), r.in.Shown(r.in.Features.Column(pair[1]))}
 		if slices.ContainsFunc(features, func(c *table.Column) bool { return c.Gaps() == c.Len() }) {
 			continue
 		}
@@ -58,8 +57,9 @@ func (r *run) addSurfaces(ctx context.Context) error {
 // surface sweeps a with b set to each of its values in turn.
 func (r *run) surface(ctx context.Context, a, b *table.Column) ([]tile, error) {
 	counts := num.Matrix[int](b.Len(), a.Len())
-	for row := range r.in.Features.Len() {
-		i, j := curve.Nearest(a, r.in.Features.Column(a.Name).Numbers[row]), curve.Nearest(b, r.in.Features.Column(b.Name).Numbers[row])
+	ownA, ownB := r.in.Features.Column(a.Name).Numbers, r.in.Features.Column(b.Name).Numbers
+	for row := range ownA {
+		i, j := curve.Nearest(a, ownA[row]), curve.Nearest(b, ownB[row])
 		if i >= 0 && j >= 0 {
 			counts[j][i]++
 		}

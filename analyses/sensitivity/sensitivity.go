@@ -224,8 +224,6 @@ func (o *Options) figure(in *analyses.Input, output int, quantiles []float64, or
 		f.Layers = append(f.Layers, document.Layer{Mark: document.Curve, Table: "smooth", X: "value", Y: "response"})
 		f.Caption += " Strong lines are loess smooths of the faint, raw ones."
 	}
-	if in.Target.Task == model.Multiclass {
-		f.Only = document.Match{Column: "class", Value: in.Target.Class(output)}
-	}
+	f.Only = in.OnlyClass(output)
 	return f
 }

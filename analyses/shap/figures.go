@@ -64,9 +64,7 @@ func (r *run) draw() {
 			Caption: "Each dot is one row; grey ones have a category or a gap. " + source,
 			Alt:     "Beeswarm plot of Shapley values. " + r.Lead(),
 		}
-		if r.in.Target.Task == model.Multiclass {
-			f.Only = document.Match{Column: "class", Value: r.in.Target.Class(output)}
-		}
+		f.Only = r.in.OnlyClass(output)
 		if output > 0 {
 			f.Caption = "The same for " + r.in.Target.Class(output) + "."
 		}

@@ -131,9 +131,10 @@ func (r *run) measure(feature, output int) importance {
 func (r *run) export() *table.Table {
 	n := len(r.sample.Rows) * len(r.shown) * len(r.Values)
 	rows, features, classes, values := make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n)
+	inOrder := slices.Sorted(slices.Values(r.shown))
 	for i, row := range r.sample.Rows {
 		for output := range r.Values {
-			for _, j := range slices.Sorted(slices.Values(r.shown)) {
+			for _, j := range inOrder {
 				rows, features = append(rows, float64(r.in.Positions[row])), append(features, float64(j))
 				classes, values = append(classes, float64(output)), append(values, r.Values[output][j][i])
 			}

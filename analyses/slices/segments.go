@@ -48,8 +48,8 @@ func (r *run) search(ctx context.Context) ([]score, []*table.Column, error) {
 		}
 		weak, g.Levels, left = append(weak, *s), append(g.Levels, s.Segment), s.outside
 	}
-	r.set("segments", table.Of(weak))
-	r.set("hard", table.Of(hard))
+	r.Tables["segments"] = table.Of(weak)
+	r.Tables["hard"] = table.Of(hard)
 	r.narrateSearch(weak, hard, searched)
 	if weak == nil {
 		return nil, nil, nil

@@ -91,7 +91,7 @@ type run struct {
 
 // Run scores the named groups, or else searches.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (_ *analyses.Result, err error) {
-	r := &run{Options: o, in: in, Result: &analyses.Result{}, metrics: metric.For(in.Target)}
+	r := &run{Options: o, in: in, Result: &analyses.Result{Tables: map[string]*table.Table{}}, metrics: metric.For(in.Target)}
 	if r.Scored, err = in.Scored(r.Result); err != nil {
 		return nil, err
 	}
@@ -113,17 +113,10 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (_ *analyses.Resu
 	for i, value := range metric.NewScorer(r.Target, r.Predictions, r.metrics...).Scores(r.Target.Weights) {
 		overall = append(overall, score{"", "all", len(r.Rows), r.metrics[i].Name, value, math.NaN(), math.NaN()})
 	}
-	r.set("scores", table.Of(scores))
-	r.set("overall", table.Of(overall))
+	r.Tables["scores"] = table.Of(scores)
+	r.Tables["overall"] = table.Of(overall)
 	r.declare(scores, slicings)
 	return r.Result, nil
-}
-
-func (r *run) set(name string, t *table.Table) {
-	if r.Tables == nil {
-		r.Tables = map[string]*table.Table{}
-	}
-	r.Tables[name] = t
 }
 
 func (r *run) named(ctx context.Context) (scores []score, slicings []*table.Column, err error) {
@@ -201,7 +194,7 @@ func (r *run) declare(scores []score, slicings []*table.Column) {
 			wide = wide.With(table.Numbers("error_rate", errors))
 		}
 	}
-	r.set("groups", wide)
+	r.Tables["groups"] = wide
 	names, labels := metric.Names(r.headline)
 	for _, g := range slicings {
 		name := r.label(g)

@@ -121,12 +121,12 @@ func (l *Loader) identifies(c *table.Column) bool {
 	case c.Kind == table.Text:
 		return distinct >= 0.95*n
 	}
-	// Whole numbers that never repeat, though n draws from their range would
-	// be expected to hold n²/(2·range) equal pairs.
 	// A series has one row for each year, which is a feature all the same.
 	if present[0] >= 1700 && present[len(present)-1] <= 2200 {
 		return false
 	}
+	// Whole numbers that never repeat, though n draws from their range would
+	// be expected to hold n²/(2·range) equal pairs.
 	span := present[len(present)-1] - present[0] + 1
 	return distinct == n && (span == n || n*n/(2*span) > 20)
 }

@@ -21,7 +21,7 @@ import (
 func (d *Dataset) Sibling(trains bool) *Loader {
 	parent := d.loader
 	s := parent.spec
-	s.Where, s.Missing, s.Drop, s.Features, s.Test.Where = "", "keep", nil, d.Features.Names(), ""
+	s.Where, s.Missing, s.Drop, s.Features = "", "keep", nil, d.Features.Names()
 	s.Categorical = slices.Concat(s.Categorical, parent.needs.Categorical)
 	if d.Target.Task == model.Binary {
 		s.Positive = d.Target.Classes[1]
@@ -36,13 +36,7 @@ func (d *Dataset) Sibling(trains bool) *Loader {
 }
 
 // Spec returns the data section as this loader reads it.
-func (l *Loader) Spec() Spec {
-	s := l.spec
-	if s.Test == (Test{}) && len(l.Test) > 0 {
-		s.Test.Keyword = "rows" // the parent's condition has been applied
-	}
-	return s
-}
+func (l *Loader) Spec() Spec { return l.spec }
 
 // Conform puts a sibling's classes in its parent's order, and reports whether the two predict the same thing.
 func (d *Dataset) Conform(parent *Dataset) bool {

@@ -102,7 +102,7 @@ func (l *Loader) filter(ctx context.Context) {
 			})
 		}
 	}
-	if l.spec.Test.Where == "" {
+	if l.spec.Test.Where == "" || l.sibling {
 		return
 	}
 	if result, ok := l.sql(ctx, query.Test, l.spec.Test.Where, l.node.At("test", "where")); ok {

@@ -72,10 +72,7 @@ func (p *Panel) sparse(in *analyses.Input) (places []string) {
 	if p.Grid.Kind != table.Text {
 		return places
 	}
-	c, counts := in.Whole.Features.Column(p.Feature.Name), map[string]int{}
-	for row := range c.Len() {
-		counts[c.At(row).Text]++
-	}
+	counts := in.Whole.LevelRows(p.Feature.Name)
 	var rare []string
 	for i := range p.Grid.Len() {
 		if level := p.Grid.At(i).Text; counts[level] < fewRows {

@@ -1,6 +1,7 @@
 package curve
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -62,7 +63,7 @@ func Narrate(r *analyses.Result, in *analyses.Input, panels []*Panel, subject fu
 		}
 	}
 	if len(r.Findings) == 0 {
-		top := slices.MaxFunc(panels, func(a, b *Panel) int { return num.Bit(a.span() > b.span()) - num.Bit(a.span() < b.span()) })
+		top := slices.MaxFunc(panels, func(a, b *Panel) int { return cmp.Compare(a.span(), b.span()) })
 		r.Say("%s has no clear shape in any feature here. Its widest curve, for %s, spans %s.", subject(top.Output), in.Label(top.Feature.Name), words.Number(top.span()))
 	}
 	narrateRest(r, in, further, unsure, noise, slight)
