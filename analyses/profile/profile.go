@@ -157,9 +157,12 @@ func narrate(r *analyses.Result, in *analyses.Input, columns []column, duplicate
 		r.Say("There are no gaps in the %s and %s.", all, words.Count(rows, "row"))
 	} else {
 		most := slices.MaxFunc(gapped, func(a, b column) int { return a.Missing - b.Missing })
-		name := in.Label(most.Column)
-		gaps := words.Plural(len(gapped), "only "+name+" has gaps,", words.Whole(len(gapped))+" have gaps, and none more than "+name+",")
-		r.Say("Of the %s, %s in %s of the %s.", all, gaps, words.Percent(float64(most.Missing)/float64(rows)), words.Count(rows, "row"))
+		name, share := in.Label(most.Column), words.Percent(float64(most.Missing)/float64(rows))+" of the "+words.Count(rows, "row")
+		if len(gapped) == 1 {
+			r.Say("Of the %s, only %s has gaps, in %s.", all, name, share)
+		} else {
+			r.Say("Of the %s, %s have gaps; %s is missing in %s, and no other in more.", all, words.Whole(len(gapped)), name, share)
+		}
 	}
 	if duplicates == 0 {
 		r.Say("No row repeats another.")
