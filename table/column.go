@@ -3,6 +3,8 @@ package table
 import (
 	"math"
 	"slices"
+
+	"dossier/internal/num"
 )
 
 // Kind says what a column or a value holds.
@@ -101,14 +103,7 @@ func (c *Column) Take(rows []int) *Column {
 
 // Gaps counts the missing values.
 func (c *Column) Gaps() int {
-	gaps := 0
-	for _, v := range c.Numbers {
-		gap := 0 // in two steps, so that there is no branch to mispredict
-		if math.IsNaN(v) {
-			gap = 1
-		}
-		gaps += gap
-	}
+	gaps, _ := num.Survey(c.Numbers)
 	return gaps
 }
 

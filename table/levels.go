@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"dossier/internal/num"
 )
 
 // A TextBuilder collects a text column. Its zero value is ready to use.
@@ -88,47 +90,35 @@ func (c *Column) Counts() []int {
 // Distinct returns the distinct entries of Numbers in order, without gaps.
 // It stops once it has found limit of them.
 func (c *Column) Distinct(limit int) []float64 {
-	seen := map[float64]bool{}
-	var distinct []float64
+	var seen num.Numbering
 	for _, v := range c.Numbers {
-		if len(distinct) == limit {
+		if len(seen.Values) == limit {
 			break
-		}
-		if !math.IsNaN(v) && !seen[v] {
-			seen[v] = true
-			distinct = append(distinct, v)
+		} else if !math.IsNaN(v) {
+			seen.Number(v)
 		}
 	}
-	slices.Sort(distinct)
-	return distinct
+	slices.Sort(seen.Values)
+	return seen.Values
 }
 
 // Categorical returns c as text, with only the levels that occur, in the
 // order of the values that they came from.
 func (c *Column) Categorical() *Column {
 	out := &Column{Name: c.Name, Kind: Text, Numbers: slices.Clone(c.Numbers)}
-	if c.Kind == Text && len(c.Levels) <= c.Len() { // the codes are few, so no search is needed
-		codes := make([]float64, len(c.Levels))
-		for code, count := range c.Counts() {
-			if codes[code] = float64(len(out.Levels)); count > 0 {
-				out.Levels = append(out.Levels, c.Levels[code])
-			}
-		}
-		for i, v := range c.Numbers {
-			if !math.IsNaN(v) {
-				out.Numbers[i] = codes[int(v)]
-			}
-		}
-		return out
-	}
-	distinct := c.Distinct(c.Len())
-	for _, v := range distinct {
-		out.Levels = append(out.Levels, c.Decode(v).String())
-	}
-	for i, v := range c.Numbers {
+	var seen num.Numbering
+	for row, v := range c.Numbers {
 		if !math.IsNaN(v) {
-			code, _ := slices.BinarySearch(distinct, v)
-			out.Numbers[i] = float64(code)
+			out.Numbers[row] = float64(seen.Number(v))
+		}
+	}
+	codes := make([]float64, len(seen.Values))
+	for code, first := range num.Order(seen.Values) {
+		codes[first], out.Levels = float64(code), append(out.Levels, c.Decode(seen.Values[first]).String())
+	}
+	for row, first := range out.Numbers {
+		if !math.IsNaN(first) {
+			out.Numbers[row] = codes[int(first)]
 		}
 	}
 	return out

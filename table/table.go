@@ -7,6 +7,9 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"dossier/internal/num"
+	"dossier/internal/work"
 )
 
 // A Table is a list of columns of equal length.
@@ -55,10 +58,21 @@ func (t *Table) With(c *Column) *Table {
 // Take returns the given rows, in the given order.
 func (t *Table) Take(rows []int) *Table {
 	columns := make([]*Column, len(t.Columns))
-	for i, c := range t.Columns {
-		columns[i] = c.Take(rows)
-	}
+	work.Share(len(columns), work.Workers(len(columns)*len(rows)>>16), func(_, j int) { columns[j] = t.Columns[j].Take(rows) })
 	return New(columns...)
+}
+
+// Share is [Table.Take], but makes no copy if the rows follow one another.
+func (t *Table) Share(rows []int) *Table {
+	if !num.IsRun(rows) {
+		return t.Take(rows)
+	}
+	run := New()
+	for _, c := range t.Columns {
+		part := c.Like(slices.Clip(c.Numbers[rows[0]:][:len(rows)]))
+		part.mixed, run.Columns = Take(c.mixed, rows), append(run.Columns, part)
+	}
+	return run
 }
 
 // Unique returns the first row of each kind, and each row's position among those.

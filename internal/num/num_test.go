@@ -94,12 +94,14 @@ func TestARulerPlacesValuesAsASearchDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		marks := Sorted(rapid.SliceOfN(anyFloat, 0, 40).Draw(t, "marks"))
 		values := append(rapid.SliceOf(anyFloat).Draw(t, "values"), marks...)
-		counts := make([]int32, len(values))
-		NewRuler(marks).Place(counts, values)
-		for i, x := range values {
-			if want, _ := slices.BinarySearch(marks, x); math.IsNaN(x) {
-				check.Within(t, "count", float64(counts[i]), 0, float64(len(marks)))
-			} else {
+		for _, place := range []func(*Ruler, []int32, []float64){place, placePlain} {
+			counts := make([]int32, len(values))
+			place(NewRuler(marks), counts, values)
+			for i, x := range values {
+				want, _ := slices.BinarySearch(marks, x)
+				if math.IsNaN(x) {
+					want = len(marks) + 1
+				}
 				check.Equal(t, "count", int(counts[i]), want)
 			}
 		}

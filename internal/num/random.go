@@ -30,11 +30,11 @@ func (s Seed) Stream() *Stream { return &Stream{state: uint64(s)} }
 // A Stream is Steele, Lea and Flood's SplitMix64 generator.
 type Stream struct{ state uint64 }
 
-const golden = 0x9e3779b97f4a7c15
+const golden, firstMixer, secondMixer = 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb
 
 func mix(z uint64) uint64 {
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
+	z = (z ^ z>>30) * firstMixer
+	z = (z ^ z>>27) * secondMixer
 	return z ^ z>>31
 }
 

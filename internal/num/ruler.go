@@ -14,14 +14,21 @@ type Ruler struct {
 	// starts counts the marks in earlier buckets, and fullest those in the fullest.
 	starts  []int32
 	fullest int
+	gap     int32
 }
 
 // NewRuler takes ascending marks.
 func NewRuler(marks []float64) *Ruler {
-	r := &Ruler{}
-	if n := len(marks); n > 4 { // the ends are left out, as they may lie far away
-		if scale := float64(4*n) / (marks[n-2] - marks[1]); scale > 0 && scale < math.Inf(1) {
-			r.low, r.scale, r.top = marks[1], scale, float64(4*n)
+	const bucketsPerMark = 8
+	r := &Ruler{gap: int32(len(marks) + 1)}
+	inner := marks
+	if len(marks) > 4 { // the ends may lie far away, and get a bucket each
+		inner = marks[1 : len(marks)-1]
+	}
+	if n := len(inner); n > 1 {
+		width := (inner[n-1] - inner[0]) / float64(bucketsPerMark*n)
+		if low := inner[0] - 1.5*width; width > 1e-300 && math.Abs(low) < math.Inf(1) {
+			r.low, r.scale, r.top = low, 1/width, float64(bucketsPerMark*n+2)
 		}
 	}
 	r.starts = make([]int32, int(r.top)+1)
@@ -32,7 +39,7 @@ func NewRuler(marks []float64) *Ruler {
 	for b, count := range r.starts {
 		r.starts[b], r.fullest, before = before, max(r.fullest, int(count)), before+count
 	}
-	r.marks = slices.Concat(marks, slices.Repeat([]float64{math.Inf(1)}, r.fullest))
+	r.marks = slices.Concat(marks, slices.Repeat([]float64{math.Inf(1)}, r.fullest+2))
 	return r
 }
 
@@ -42,9 +49,13 @@ func bucket(x, low, scale, top float64) int {
 	return int(math.Float64frombits(uint64(bits)))
 }
 
-// Place counts, for each value, the marks below it. The count for NaN means nothing.
-func (r *Ruler) Place(counts []int32, values []float64) {
-	counts = counts[:len(values)]
+// Place counts, for each value, the marks below it. The count for NaN is one more than all the marks.
+func (r *Ruler) Place(counts []int32, values []float64) { place(r, counts[:len(values)], values) }
+
+// Where the CPU allows, place is assembly.
+var place = placePlain
+
+func placePlain(r *Ruler, counts []int32, values []float64) {
 	marks, starts, low, scale, top := r.marks, r.starts, r.low, r.scale, r.top
 	for i, x := range values {
 		counts[i] = starts[bucket(x, low, scale, top)]
@@ -55,5 +66,8 @@ func (r *Ruler) Place(counts []int32, values []float64) {
 		for i, x := range values {
 			counts[i] += half & -int32(Bit(marks[counts[i]+half-1] < x))
 		}
+	}
+	for i, x := range values {
+		counts[i] = max(counts[i], r.gap&-int32(Bit(math.IsNaN(x))))
 	}
 }

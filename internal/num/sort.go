@@ -5,26 +5,40 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // Sorted returns the values in ascending order, without NaN.
-func Sorted(values []float64) []float64 {
-	entries := sortedEntries(values)
-	sorted := make([]float64, len(entries))
-	for i, e := range entries {
-		sorted[i] = values[e.row()]
-	}
+func Sorted(values []float64) (sorted []float64) {
+	withSorted(values, func(entries []entry) {
+		sorted = make([]float64, len(entries))
+		for i, e := range entries {
+			sorted[i] = values[e.row()]
+		}
+	})
 	return sorted
 }
 
 // Order returns the positions of the values from least to greatest, without
 // those of NaN. Ties keep their order.
-func Order(values []float64) []int {
-	entries := sortedEntries(values)
-	order := make([]int, len(entries))
-	for i, e := range entries {
-		order[i] = e.row()
-	}
+func Order(values []float64) (order []int) {
+	withSorted(values, func(entries []entry) {
+		order = make([]int, len(entries))
+		for i, e := range entries {
+			order[i] = e.row()
+		}
+	})
+	return order
+}
+
+// Descending is [Order] reversed, in half the memory.
+func Descending(values []float64) (order []int32) {
+	withSorted(values, func(entries []entry) {
+		order = make([]int32, len(entries))
+		for i, e := range entries {
+			order[len(order)-1-i] = int32(e.row())
+		}
+	})
 	return order
 }
 
@@ -39,18 +53,26 @@ func SortKey(x float64) uint64 {
 	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
 }
 
-func sortedEntries(values []float64) []entry {
-	entries, present := make([]entry, len(values)), 0
+// spareEntries saves a sort from asking the system for fresh memory, which costs as much as the sorting.
+var spareEntries = sync.Pool{New: func() any { return new([]entry) }}
+
+func withSorted(values []float64, use func([]entry)) {
+	memory := spareEntries.Get().(*[]entry)
+	defer spareEntries.Put(memory)
+	if len(*memory) < 2*len(values) {
+		*memory = Matrix[entry](1, 2*len(values))[0]
+	}
+	entries, present := *memory, 0
 	for row, x := range values {
 		entries[present] = entry(row)
 		present += Bit(!math.IsNaN(x))
 	}
-	sortEntries(entries[:present], values)
-	return entries[:present]
+	sortEntries(entries[:present], entries[present:], values)
+	use(entries[:present])
 }
 
 // sortEntries sorts by the first 32 bits in which the keys differ, and then each run that those leave tied.
-func sortEntries(entries []entry, values []float64) {
+func sortEntries(entries, spare []entry, values []float64) {
 	low, high := uint64(math.MaxUint64), uint64(0)
 	for _, e := range entries {
 		k := SortKey(values[e.row()])
@@ -66,11 +88,11 @@ func sortEntries(entries []entry, values []float64) {
 	for i, e := range entries {
 		entries[i] = entry((SortKey(values[e.row()])-low)>>shift<<32) | entry(e.row())
 	}
-	radixSort(entries)
+	radixSort(entries, spare)
 	for start, end := 0, 1; end <= len(entries); end++ {
 		if end == len(entries) || entries[end]>>32 != entries[start]>>32 {
 			if end-start > 1 {
-				sortEntries(entries[start:end], values)
+				sortEntries(entries[start:end], spare, values)
 			}
 			start = end
 		}
@@ -79,7 +101,7 @@ func sortEntries(entries []entry, values []float64) {
 
 // radixSort goes by the entries' high halves. It is several times faster than
 // comparing, and sorting is most of the cost of quantiles, binning and AUC.
-func radixSort(entries []entry) {
+func radixSort(entries, spare []entry) {
 	const width, digits = 11, 1 << 11
 	var counts [3][digits]uint32
 	for _, e := range entries {
@@ -87,7 +109,7 @@ func radixSort(entries []entry) {
 		counts[1][e>>(32+width)%digits]++
 		counts[2][e>>(32+2*width)]++
 	}
-	from, to := entries, make([]entry, len(entries))
+	from, to := entries, spare[:len(entries)]
 	for place := range counts {
 		next, shift := &counts[place], uint(32+width*place)%64
 		if int(next[from[0]>>shift%digits]) == len(from) {

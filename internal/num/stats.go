@@ -29,12 +29,25 @@ func Floats(values []int) []float64 {
 	return floats
 }
 
-// Matrix returns zeroed rows that share one allocation.
+// IsRun reports whether there are positions, and each is one more than the last.
+func IsRun(positions []int) bool {
+	for i, position := range positions {
+		if position != positions[0]+i {
+			return false
+		}
+	}
+	return len(positions) > 0
+}
+
+// Matrix returns zeroed rows. Short ones share allocations of about two million entries.
 func Matrix[T any](rows, columns int) [][]T {
-	flat := make([]T, rows*columns)
 	matrix := make([][]T, rows)
-	for i := range matrix {
-		matrix[i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
+	for some := range slices.Chunk(matrix, 1+2<<20/max(1, columns)) {
+		flat := make([]T, len(some)*columns)
+		preferHugePages(flat)
+		for i := range some {
+			some[i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
+		}
 	}
 	return matrix
 }

@@ -35,6 +35,9 @@ func Share(n, workers int, job func(worker, i int)) {
 	others.Wait()
 }
 
+// All runs some different jobs in parallel.
+func All(jobs ...func()) { Share(len(jobs), Workers(len(jobs)), func(_, i int) { jobs[i]() }) }
+
 // Each runs job(i) for each i below n, in parallel, until ctx is done. It
 // returns the error of the lowest i, so the thread count changes nothing.
 func Each(ctx context.Context, n int, job func(i int) error) error {

@@ -85,8 +85,12 @@ func Nearest(grid *table.Column, values []float64) []int32 {
 	// Every value then lies between two of these.
 	marks := slices.Concat([]float64{math.Inf(-1)}, grid.Numbers, []float64{math.Inf(1)})
 	for row, x := range values {
+		if math.IsNaN(x) {
+			points[row] = -1
+			continue
+		}
 		below, above := marks[points[row]], marks[points[row]+1]
-		if points[row] -= int32(num.Bit(x-below < above-x || math.IsInf(above, 1))); math.IsNaN(x) || grid.Kind == table.Text && x != above {
+		if points[row] -= int32(num.Bit(x-below < above-x || math.IsInf(above, 1))); grid.Kind == table.Text && x != above {
 			points[row] = -1
 		}
 	}

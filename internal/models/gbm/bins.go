@@ -88,11 +88,8 @@ func binNumbers(c *table.Column, sample []int) binned {
 	for start := 0; start < c.Len(); start += len(places) {
 		values := c.Numbers[start:min(start+len(places), c.Len())]
 		ruler.Place(places, values)
-		bins := f.bins[start:][:len(values)]
-		for i, x := range values {
-			if bins[i] = uint8(places[i]); math.IsNaN(x) {
-				bins[i] = uint8(f.count)
-			}
+		for i, place := range places[:len(values)] {
+			f.bins[start+i] = uint8(place) // a gap's is f.count
 		}
 	}
 	return f

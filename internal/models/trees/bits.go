@@ -12,6 +12,15 @@ type rowSet [blockRows / 64]uint64
 
 func (s *rowSet) add(row uint) { s[(row/256*4+row/8%4)%uint(len(s))] |= 1 << (row%8*8 + row/32%8) }
 
+func firstRows(count int) (s rowSet) {
+	for row := range count {
+		s.add(uint(row))
+	}
+	return s
+}
+
+var fullSet = firstRows(blockRows)
+
 // flip changes the bits that another set has.
 func (s *rowSet) flip(other *rowSet) {
 	for i := 0; i < len(s); i += 4 {
@@ -34,10 +43,21 @@ type descent struct {
 	stack [sieveLeaves + 1]rowSet
 	slots [sieveLeaves + 1]*rowSet
 	four  [4]numbers
+	ranks [blockRows]int32
 }
 
 // Where the CPU allows, assembly that gives the same bits takes the place of these.
-var number, divide, move, branch, join = numberPlain, dividePlain, movePlain, branchPlain, joinPlain
+var gather, number, divide, move, branch, join = gatherPlain, numberPlain, dividePlain, movePlain, branchPlain, joinPlain
+
+// gatherPlain puts each row in the empty set of its rank, and then in all later ones of the first few.
+func gatherPlain(sets []rowSet, ranks *[blockRows]int32, nested int) {
+	for row, rank := range ranks {
+		sets[rank].add(uint(row))
+	}
+	for k := 1; k < nested; k++ {
+		sets[k].flip(&sets[k-1])
+	}
+}
 
 // numberPlain gives each row the xor of the flips of the steps at which it goes right.
 func numberPlain(out *numbers, steps []step, sets []rowSet, d *descent) {

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
-		number, divide, move, branch, join = numberAVX2, divideAVX2, moveAVX2, branchAVX2, joinAVX2
+		gather, number, divide, move, branch, join = gatherAVX2, numberAVX2, divideAVX2, moveAVX2, branchAVX2, joinAVX2
 	}
 }
 
@@ -21,6 +21,9 @@ var setBits = func() (all [256][8]uint8) { //nolint:unused // read by the assemb
 	}
 	return all
 }()
+
+//go:noescape
+func gatherAVX2(sets []rowSet, ranks *[blockRows]int32, nested int)
 
 //go:noescape
 func numberAVX2(out *numbers, steps []step, sets []rowSet, d *descent)

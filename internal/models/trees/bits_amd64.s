@@ -29,6 +29,54 @@
 
 #define BYTES(value, X, Y) MOVQ $value, AX; VMOVQ AX, X; VPBROADCASTB X, Y
 
+// PUT sets the bit in AX, in one byte of the set that a row's rank names.
+#define PUT(at, Y) \
+	MOVL (at/8)(SI), R8 \
+	SHLQ $8, R8         \
+	ORB  AX, (at/32)(DX)(R8*1)
+
+#define CARRY(at, Y) VPXOR at(DI), Y, Y; VMOVDQU Y, at(DI)
+#define FIRST(at, Y) VMOVDQU at(DI), Y
+
+// func gatherAVX2(sets []rowSet, ranks *[blockRows]int32, nested int)
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-40
+	MOVQ sets_base+0(FP), DI
+	MOVQ ranks+24(FP), SI
+	XORL CX, CX
+
+stretch: // of 256 rows
+	MOVL $1, AX
+
+bit:
+	LEAQ (DI)(CX*1), DX
+	MOVL $4, BX
+
+eight:
+	EIGHT(PUT)
+	ADDQ $32, SI
+	ADDQ $8, DX
+	DECL BX
+	JNZ  eight
+	ADDB AX, AX
+	JNZ  bit
+	ADDL $32, CX
+	CMPL CX, $256
+	JB   stretch
+
+	MOVQ nested+32(FP), CX
+	EIGHT(FIRST)
+	JMP  more
+
+carry:
+	ADDQ $256, DI
+	EIGHT(CARRY)
+
+more:
+	DECQ CX
+	JG   carry
+	VZEROUPPER
+	RET
+
 // func numberAVX2(out *numbers, steps []step, sets []rowSet, d *descent)
 TEXT ·numberAVX2(SB), NOSPLIT, $0-64
 	MOVQ  out+0(FP), DI

@@ -92,7 +92,7 @@ func (w *sifter) exchange(x *exchange, values [][]float64, changes [][][]float64
 	g := &w.gauges[x.feature]
 	w.reserve(len(values) * g.size())
 	for i, column := range values {
-		g.fill(w.sets[w.sieve.sets+i*g.size():], column)
+		g.fill(w.sets[w.sieve.sets+i*g.size():], column, &w.ranks)
 	}
 	own, other := &w.four[0], &w.four[1]
 	for _, r := range x.routes {

@@ -191,7 +191,7 @@ func TestBitsDependOnNeitherThreadsNorAssembly(t *testing.T) {
 }
 
 func usePlainGo() (restore func()) {
-	n, d, m, b, j := number, divide, move, branch, join
-	number, divide, move, branch, join = numberPlain, dividePlain, movePlain, branchPlain, joinPlain
-	return func() { number, divide, move, branch, join = n, d, m, b, j }
+	g, n, d, m, b, j := gather, number, divide, move, branch, join
+	gather, number, divide, move, branch, join = gatherPlain, numberPlain, dividePlain, movePlain, branchPlain, joinPlain
+	return func() { gather, number, divide, move, branch, join = g, n, d, m, b, j }
 }

@@ -163,19 +163,14 @@ func (n *Node) cuts(yield func(float64) bool) {
 	}
 }
 
-// fill puts each row in the set of the first cut that is no smaller, and then in all later ones.
-func (g *gauge) fill(sets []rowSet, column []float64) {
-	var ranks [blockRows]int32
+// fill makes the sets. Ranks is scratch space.
+func (g *gauge) fill(sets []rowSet, column []float64, ranks *[blockRows]int32) {
 	g.ruler.Place(ranks[:], column)
 	clear(sets[:g.size()])
-	gaps := int32(len(g.cuts) + 1)
-	for row, x := range column {
-		set := max(ranks[row], gaps&-int32(num.Bit(math.IsNaN(x))))
-		sets[set].add(uint(row))
+	for row := len(column); row < blockRows; row++ {
+		ranks[row] = int32(len(g.cuts)) // no test passes that set
 	}
-	for k := 1; k < len(g.cuts); k++ {
-		sets[k].flip(&sets[k-1])
-	}
+	gather(sets, ranks, len(g.cuts))
 	for b, blend := range g.blends {
 		for _, cut := range blend {
 			sets[len(g.cuts)+2+b].flip(&sets[cut])

@@ -54,14 +54,13 @@ func (w *sifter) load(columns [][]float64) {
 		w.descent = &descent{}
 		w.reserve(0)
 	}
-	w.stack[0] = rowSet{}
-	for row := range w.rows {
-		w.stack[0].add(uint(row))
+	if w.stack[0] = fullSet; len(w.rows) < blockRows {
+		w.stack[0] = firstRows(len(w.rows))
 	}
 	w.sets[allRows] = w.stack[0]
 	for j := range w.gauges {
 		if g := &w.gauges[j]; g.meshes != nil {
-			g.fill(w.sets[g.first:], w.columns[j])
+			g.fill(w.sets[g.first:], w.columns[j], &w.ranks)
 		}
 	}
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package num
+
+func preferHugePages[T any]([]T) {}
