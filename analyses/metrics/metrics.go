@@ -84,13 +84,9 @@ func (o *Options) inMemory(ctx context.Context, in *analyses.Input, r *analyses.
 	if err != nil {
 		return measures{}, err
 	}
-	metrics, resamples := metric.For(in.Target), analyses.Resamples(o.Resamples, len(s.Rows))
-	var scorers []*metric.Scorer
-	for _, round := range s.Rounds {
-		scorers = append(scorers, metric.NewScorer(s.Target, round.Pooled().Predictions, metrics...))
-	}
-	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), scorers...)
-	return measures{s, resamples, estimates, metric.NewScorer(s.Target, metric.Constant(s.Target), metrics...).Scores(s.Target.Weights)}, err
+	resamples := analyses.Resamples(o.Resamples, len(s.Rows))
+	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), in.Scorers()...)
+	return measures{s, resamples, estimates, metric.Baselines(s.Target)}, err
 }
 
 func (o *Options) inEngine(ctx context.Context, in *analyses.Input, r *analyses.Result) (measures, error) {

@@ -63,12 +63,13 @@ func (*Options) Run(_ context.Context, in *analyses.Input) (*analyses.Result, er
 	var absent []string
 	for output := range s.Predictions {
 		ranking, class := metric.Rank(s.Target, s.Predictions, output), in.Target.Class(output)
-		groups, total := ranking.Ties(s.Target.Weights)
+		a := ranking.Areas(s.Target.Weights)
+		total := a.Total
 		if total.Inside == 0 || total.Outside == 0 {
 			absent = append(absent, class)
 			continue
 		}
-		areas = append(areas, area{class, metric.AUC(groups, total), metric.AveragePrecision(groups, total), total.Inside / (total.Inside + total.Outside)})
+		areas = append(areas, area{class, a.AUC, a.AveragePrecision, total.Inside / (total.Inside + total.Outside)})
 		points = append(points, point{class, math.NaN(), 0, 0, math.NaN()})
 		for _, c := range metric.Thin(ranking.Cuts(s.Target.Weights), mostPoints) {
 			points = append(points, point{class, c.Threshold, c.FalsePositiveRate(), c.Recall(), c.Precision()})

@@ -5,7 +5,6 @@ package scorecard
 import (
 	"context"
 	"math"
-	"slices"
 	"strconv"
 
 	"dossier/analyses"
@@ -13,6 +12,7 @@ import (
 	"dossier/document"
 	"dossier/internal/metric"
 	"dossier/internal/num"
+	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -47,14 +47,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	if in.Group != "" {
 		blocks = groupBlocks(in, s)
 	}
-	var rounds []model.Predictions
-	for _, round := range s.Rounds {
-		rounds = append(rounds, round.Pooled().Predictions)
-	}
-	card := &document.Scorecard{Source: s.Source, Unsure: s.Caution != "" && !in.Trained, Digests: digests}
-	if card.Scores, err = jackknife(ctx, s.Target, rounds, blocks); err != nil {
-		return nil, err
-	}
+	card := &document.Scorecard{Source: s.Source, Unsure: s.Caution != "" && !in.Trained, Digests: digests, Scores: jackknife(s.Target, in.Scorers(), blocks)}
 	for _, by := range o.By {
 		g := groups.Of(in.Table.Column(by.Column).Take(s.Rows), by.Bins)
 		blocks := blocks
@@ -66,15 +59,14 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 			scores := unscored(len(rows))
 			if len(rows) >= by.MinRows {
 				own := blocksOf{Position: table.Take(blocks.Position, rows), Values: table.Take(blocks.Values, rows)}
-				if scores, err = jackknife(ctx, s.Target.Take(rows), []model.Predictions{s.Predictions.Take(rows)}, own); err != nil {
-					return nil, err
-				}
+				t := s.Target.Take(rows)
+				scores = jackknife(t, metric.Scorers{metric.NewScorer(t, s.Predictions.Take(rows), metric.For(t)...)}, own)
 			}
 			card.Scores = append(card.Scores, labelled(scores, by.Column, g.Levels[code])...)
 		}
 	}
 	o.Card = card
-	return nil, nil
+	return nil, ctx.Err()
 }
 
 // unscored stands for a small group, whose blocks would be single rows.
@@ -90,41 +82,32 @@ func labelled(scores []document.Score, by, group string) []document.Score {
 }
 
 // jackknife gives each metric, averaged over the rounds, and again without each block.
-func jackknife(ctx context.Context, t model.Target, rounds []model.Predictions, blocks blocksOf) ([]document.Score, error) {
+func jackknife(t model.Target, scorers metric.Scorers, blocks blocksOf) []document.Score {
 	metrics := metric.For(t)
-	var scorers metric.Scorers
-	for _, p := range rounds {
-		scorers = append(scorers, metric.NewScorer(t, p, metrics...))
-	}
-	leaveOut := func(blockOf []uint8) (without [][]float64, filled int, err error) {
+	leaveOut := func(blockOf []uint8) (without [][]float64, filled int) {
 		var seen [blockCount]bool
 		for _, block := range blockOf {
 			filled, seen[block] = filled+num.Bit(!seen[block]), true
 		}
 		without = num.Matrix[float64](blockCount, len(metrics))
 		for _, s := range scorers {
-			own, err := s.Without(ctx, blockOf, blockCount)
-			if err != nil {
-				return nil, 0, err
-			}
-			for block, scores := range own {
+			for block, scores := range s.Without(blockOf) {
 				for i, score := range scores {
 					without[block][i] += score / float64(len(scorers))
 				}
 			}
 		}
-		return without, filled, nil
+		return without, filled
 	}
 	var filled document.Identities[int]
-	byPosition, count, err := leaveOut(blocks.Position)
-	byValues := byPosition
-	if filled.Position, filled.Values = count, count; err == nil && !slices.Equal(blocks.Position, blocks.Values) {
-		byValues, filled.Values, err = leaveOut(blocks.Values)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return scoresOf(metrics, len(t.Values), scorers.Scores(t.Weights), filled, byPosition, byValues), nil
+	var byPosition, byValues [][]float64
+	var values []float64
+	work.All(
+		func() { byPosition, filled.Position = leaveOut(blocks.Position) },
+		func() { byValues, filled.Values = leaveOut(blocks.Values) },
+		func() { values = scorers.Scores(t.Weights) },
+	)
+	return scoresOf(metrics, len(t.Values), values, filled, byPosition, byValues)
 }
 
 // scoresOf takes the metrics' values, and for each identity those without each block.

@@ -72,7 +72,7 @@ func (s *Scored) Groups(ctx context.Context, cuts ...Cut) ([]Group, error) {
 func (s *Scored) Baselines(ctx context.Context, all *metric.Sums) ([]float64, error) {
 	t := all.Target()
 	if t.Task != model.Regression {
-		return metric.NewScorer(t, metric.Constant(t), metric.For(t)...).Scores(t.Weights), nil
+		return metric.Baselines(t), nil
 	}
 	parts, err := s.parts(ctx, " FROM (SELECT y, w, 0 AS g, 0 AS b"+s.plain()+") AS t", []string{number(num.Mean(t.Values, t.Weights))})
 	if err != nil {

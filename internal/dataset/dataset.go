@@ -70,7 +70,7 @@ type Dataset struct {
 	// Engine has all the rows in use if they are in a database and Table is a sample. EngineRead has those that cells read.
 	Engine, EngineRead *database.Rows
 
-	// Tested returns Table and Features over the test rows. It copies each column once, for all who ask.
+	// Tested returns Table and Features over the test rows. It copies each column at most once, for all who ask.
 	Tested func() (all, features *table.Table)
 
 	// indicators lists, for a one-hot column, those of its indicators that the data has.
@@ -186,7 +186,7 @@ func (l *Loader) Prepare(ctx context.Context, needs Needs, seed num.Seed) *Datas
 }
 
 func (l *Loader) takeTested() (all, features *table.Table) {
-	all, features = l.table.Take(l.Test), table.New(slices.Clone(l.Features.Columns)...)
+	all, features = l.table.Share(l.Test), table.New(slices.Clone(l.Features.Columns)...)
 	for j, c := range features.Columns {
 		if i := slices.Index(l.table.Columns, c); i >= 0 {
 			features.Columns[j] = all.Columns[i]

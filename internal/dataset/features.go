@@ -196,11 +196,10 @@ func (l *Loader) checkSpelling(c *table.Column, key string) bool {
 
 // checkFinite refuses infinities, and numbers whose squares would overflow.
 func (l *Loader) checkFinite(c *table.Column, key string) {
-	row := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 })
-	if row < 0 {
+	if _, largest := num.Survey(c.Numbers); largest <= 1e100 {
 		return
 	}
-	at := l.node.At(key)
+	row, at := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 }), l.node.At(key)
 	if _, derived := l.Sources[c.Name]; derived {
 		at = l.node.At("derive", c.Name)
 	}

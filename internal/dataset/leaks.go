@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"dossier/internal/num"
@@ -48,27 +47,14 @@ func (l *Loader) checkSplit() {
 // copiedRows counts the test rows that equal a training row in every column,
 // if that is far more than the repeats among the training rows would explain.
 func (l *Loader) copiedRows() int {
-	hashes := hashRows(append(slices.Clone(l.Features.Columns), l.table.Column(l.spec.Target)), l.table.Len())
-	// Most pairs of files share few rows, which the smaller map shows.
-	unmatched, repeated, copies := make(map[uint64]int, len(l.Test)), 0, 0
-	for _, row := range l.Test {
-		unmatched[hashes[row]]++
-	}
-	for _, row := range l.Train {
-		if count := unmatched[hashes[row]]; count > 0 {
-			copies, unmatched[hashes[row]] = copies+count, 0
+	columns := append(slices.Clone(l.Features.Columns), l.table.Column(l.spec.Target))
+	// Most pairs of files share few rows, which a few columns show.
+	if few := columns[max(0, len(columns)-4):]; len(few) < len(columns) {
+		if copies, _ := l.countCopies(few); 10*copies <= len(l.Test) {
+			return 0
 		}
 	}
-	if 10*copies <= len(l.Test) {
-		return 0
-	}
-	counts := make(map[uint64]int, len(l.Train))
-	for _, row := range l.Train {
-		counts[hashes[row]]++
-	}
-	for _, row := range l.Train {
-		repeated += num.Bit(counts[hashes[row]] > 1)
-	}
+	copies, repeated := l.countCopies(columns)
 	expected := float64(repeated) / float64(len(l.Train)) * float64(len(l.Test))
 	if float64(copies) > expected+0.1*float64(len(l.Test))+4*math.Sqrt(expected+1) {
 		return copies
@@ -76,15 +62,36 @@ func (l *Loader) copiedRows() int {
 	return 0
 }
 
-// hashRows mixes each row's values into one number, by folding a wide product. A column may be nil.
+// countCopies counts the test rows that equal a training row in the columns, and the training rows that equal another. A column may be nil.
+func (l *Loader) countCopies(columns []*table.Column) (copies, repeated int) {
+	hashes := hashRows(slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return c == nil }), l.table.Len())
+	suspects := num.MayRepeat(hashes)
+	trained := make(map[uint64]int32, len(suspects))
+	for _, row := range suspects {
+		if !l.isTest[row] && num.Weight(l.Target.Weights, row) > 0 {
+			trained[hashes[row]]++
+		}
+	}
+	for _, row := range suspects {
+		if count := trained[hashes[row]]; l.isTest[row] {
+			copies += num.Bit(count > 0)
+		} else {
+			repeated += num.Bit(count > 1 && num.Weight(l.Target.Weights, row) > 0)
+		}
+	}
+	return copies, repeated
+}
+
+// hashRows mixes each row's exact values into one number.
 func hashRows(columns []*table.Column, rows int) []uint64 {
-	hashes, blocks := make([]uint64, rows), work.Blocks{Rows: rows, Size: 8192}
+	hashes, blocks := num.Matrix[uint64](1, rows)[0], work.Blocks{Rows: rows, Size: 4096}
 	work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, i int) {
 		start, end := blocks.Bounds(i)
+		own := hashes[start:end]
+		clear(own) // to read fresh memory first would fault each page twice
 		for _, c := range columns {
-			for row := start; c != nil && row < end; row++ {
-				high, low := bits.Mul64(hashes[row]^math.Float64bits(c.Numbers[row])^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
-				hashes[row] = high ^ low
+			for row, x := range c.Numbers[start:end] {
+				own[row] = uint64(num.Seed(own[row]).With(math.Float64bits(x)))
 			}
 		}
 	})

@@ -53,7 +53,9 @@ func (l *Loader) readFiles(ctx context.Context, scope *files.Scope) {
 	if read == nil {
 		return
 	}
-	f := l.readSample(ctx, read, l.options())
+	options := l.options()
+	options.Room = l.testShare(scope)
+	f := l.readSample(ctx, read, options)
 	if f == nil {
 		return
 	}
@@ -78,10 +80,24 @@ func (l *Loader) readFiles(ctx context.Context, scope *files.Scope) {
 		l.fault(l.node.At("test"), "the test file is the same as the training data, so its scores would be on training rows")
 	}
 	l.addRows(test, true)
-	l.table = table.New(slices.Clone(main.Columns)...)
-	for j, c := range l.table.Columns { // in place, so that each old column can be freed
-		l.table.Columns[j] = l.stack(c, test.Table.Column(c.Name), test.Rows)
+	for j, c := range main.Columns { // in place, so that each old column can be freed
+		main.Columns[j] = l.stack(c, test.Table.Column(c.Name), test.Rows)
 	}
+}
+
+// testShare guesses a test file's rows as a share of the data's, so that stacking them need not move those.
+func (l *Loader) testShare(scope *files.Scope) float64 {
+	if l.spec.Test.Path == "" || l.spec.Path == "" {
+		return 0
+	}
+	size := func(path string, at *spec.Node) (bytes float64) {
+		data, _ := scope.Fork().Data(at.Locate(path), isTyped(at)) // reading it reports any fault
+		for _, part := range data.Parts {
+			bytes += float64(part.Size)
+		}
+		return bytes
+	}
+	return min(1, 1.1*size(l.spec.Test.Path, l.node.At("test"))/(1+size(l.spec.Path, l.node.At("path"))))
 }
 
 func (l *Loader) takeTable(options source.Options) *source.File {
@@ -184,6 +200,8 @@ func (l *Loader) stack(train, test *table.Column, testRows int) *table.Column {
 	switch name := l.Inputs[1].Path; {
 	case test == nil:
 		doubt = fmt.Sprintf("%s has no column %q", name, train.Name)
+	case train.Kind == test.Kind && train.Kind != table.Text:
+		return train.Like(slices.Clip(append(train.Numbers, test.Numbers...)))
 	case train.Kind == test.Kind || test.Gaps() == testRows || train.Gaps() == train.Len():
 		return table.Concat(train, test)
 	case test.Kind == table.Text && slices.Contains(slices.Concat(l.spec.Categorical, []string{l.spec.Group}), train.Name):

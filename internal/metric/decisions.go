@@ -11,18 +11,26 @@ import (
 // threshold up, or else the likeliest class, the first on a tie.
 func Decisions(t model.Target, p model.Predictions) []int {
 	decisions := make([]int, len(p[0]))
-	for row := range decisions {
-		if t.Task == model.Binary {
-			decisions[row] = num.Bit(p[0][row] >= t.Threshold)
-			continue
+	decide(decisions, t, p)
+	return decisions
+}
+
+func decide[T int | uint8](decisions []T, t model.Target, p model.Predictions) {
+	if t.Task == model.Binary {
+		for row, chance := range p[0] {
+			decisions[row] = T(num.Bit(chance >= t.Threshold))
 		}
-		for class := range p {
-			if p[class][row] > p[decisions[row]][row] {
-				decisions[row] = class
+		return
+	}
+	for row := range decisions {
+		best, top := 0, num.SortKey(p[0][row])
+		for class, chances := range p {
+			if key := num.SortKey(chances[row]); key > top { // whole numbers need no branch
+				best, top = class, key
 			}
 		}
+		decisions[row] = T(best)
 	}
-	return decisions
 }
 
 // outcomes is the weight of the rows that are in a class, that are predicted
@@ -32,33 +40,42 @@ type outcomes struct{ actual, predicted, both, total float64 }
 // A confusion has each class's outcomes.
 type confusion []outcomes
 
-func tally(t model.Target, decisions []int, weights []float64) confusion {
+func tally(t model.Target, decisions []uint8, weights []float64) confusion {
 	return tallyBlocks(t, decisions, weights, nil, 1)[0]
 }
 
 // tallyBlocks has a confusion for each block of rows. With no blockOf, all are in the first.
-func tallyBlocks(t model.Target, decisions []int, weights []float64, blockOf []uint8, blocks int) []confusion {
-	all, totals := make([]confusion, blocks), make([]float64, blocks)
-	for block := range all {
-		all[block] = make(confusion, len(t.Classes))
-	}
+func tallyBlocks(t model.Target, decisions []uint8, weights []float64, blockOf []uint8, blocks int) []confusion {
+	classes := len(t.Classes)
+	cells := make([]float64, blocks*classes*classes)
 	for row, truth := range t.Values {
-		w, decision, block := num.Weight(weights, row), decisions[row], 0
+		block := 0
 		if blockOf != nil {
 			block = int(blockOf[row])
 		}
-		c := all[block]
-		c[int(truth)].actual += w
-		c[decision].predicted += w
-		c[decision].both += float64(w * float64(num.Bit(decision == int(truth))))
-		totals[block] += w
+		cells[(block*classes+int(truth))*classes+int(decisions[row])] += num.Weight(weights, row)
 	}
-	for block, c := range all {
-		for class := range c {
-			c[class].total = totals[block]
-		}
+	all := make([]confusion, blocks)
+	for block := range all {
+		all[block] = confusionOf(cells[block*classes*classes:][:classes*classes], classes)
 	}
 	return all
+}
+
+// confusionOf takes the weights by true class, and within that by decision.
+func confusionOf(cells []float64, classes int) confusion {
+	c, total := make(confusion, classes), 0.0
+	for truth := range c {
+		for decision, w := range cells[truth*classes:][:classes] {
+			c[truth].actual += w
+			c[decision].predicted += w
+		}
+		c[truth].both, total = cells[truth*classes+truth], total+c[truth].actual
+	}
+	for class := range c {
+		c[class].total = total
+	}
+	return c
 }
 
 // sumOf adds up confusions.

@@ -7,37 +7,50 @@ import (
 	"dossier/model"
 )
 
-// A rowLoss gives each row's loss.
-type rowLoss func(model.Target, model.Predictions) []float64
+// A rowLoss writes each row's loss.
+type rowLoss func(losses []float64, t model.Target, p model.Predictions)
 
-func byValue(loss func(truth, prediction float64) float64) rowLoss {
-	return func(t model.Target, p model.Predictions) []float64 {
-		losses := make([]float64, len(t.Values))
-		for row, y := range t.Truth(0) { // adding to fresh memory would fault each page twice
-			losses[row] = loss(y, p[0][row])
+func (loss rowLoss) of(t model.Target, p model.Predictions) []float64 {
+	losses := num.Matrix[float64](1, len(t.Values))[0]
+	loss(losses, t, p)
+	return losses
+}
+
+// squaredError sums over the classes of a multiclass model, whose Brier score so runs from 0 to 2.
+var squaredError rowLoss = func(losses []float64, t model.Target, p model.Predictions) {
+	if t.Task != model.Multiclass {
+		for row, y := range t.Values {
+			losses[row] = (y - p[0][row]) * (y - p[0][row])
 		}
-		for output := 1; output < len(p); output++ {
-			for row, y := range t.Truth(output) {
-				losses[row] += loss(y, p[output][row])
-			}
+		return
+	}
+	for row, y := range t.Values {
+		sum := 0.0
+		for class, chances := range p {
+			miss := float64(num.Bit(int(y) == class)) - chances[row]
+			sum += float64(miss * miss)
 		}
-		return losses
+		losses[row] = sum
 	}
 }
 
-var (
-	// squaredError sums over the classes of a multiclass model, whose Brier score so runs from 0 to 2.
-	squaredError  = byValue(func(y, p float64) float64 { return (y - p) * (y - p) })
-	absoluteError = byValue(func(y, p float64) float64 { return math.Abs(y - p) })
-	// relativeError is undefined if a true value is 0, where scikit-learn gives a huge number.
-	relativeError = byValue(func(y, p float64) float64 { return ratio(math.Abs(y-p), math.Abs(y)) })
-)
+var absoluteError rowLoss = func(losses []float64, t model.Target, p model.Predictions) {
+	for row, y := range t.Values {
+		losses[row] = math.Abs(y - p[0][row])
+	}
+}
+
+// relativeError is undefined if a true value is 0, where scikit-learn gives a huge number.
+var relativeError rowLoss = func(losses []float64, t model.Target, p model.Predictions) {
+	for row, y := range t.Values {
+		losses[row] = ratio(math.Abs(y-p[0][row]), math.Abs(y))
+	}
+}
 
 // LeastChance keeps the probabilities in a log loss one rounding error from 0 and 1, as scikit-learn does.
 const LeastChance = 0x1p-52
 
-func logLoss(t model.Target, p model.Predictions) []float64 {
-	losses := make([]float64, len(t.Values))
+var logLoss rowLoss = func(losses []float64, t model.Target, p model.Predictions) {
 	for row, class := range t.Values {
 		chance := math.Abs(1 - class - p[0][row])
 		if len(p) > 1 {
@@ -45,7 +58,6 @@ func logLoss(t model.Target, p model.Predictions) []float64 {
 		}
 		losses[row] = -math.Log(min(max(chance, LeastChance), 1-LeastChance))
 	}
-	return losses
 }
 
 // Losses returns how wrong each prediction is: its squared error, or its log
@@ -53,9 +65,9 @@ func logLoss(t model.Target, p model.Predictions) []float64 {
 func Losses(t model.Target, p model.Predictions) []float64 {
 	switch {
 	case t.Task == model.Regression:
-		return squaredError(t, p)
+		return squaredError.of(t, p)
 	case !t.Raw:
-		return logLoss(t, p)
+		return logLoss.of(t, p)
 	}
 	shares := make(model.Predictions, len(p))
 	for output := range p {
@@ -64,7 +76,7 @@ func Losses(t model.Target, p model.Predictions) []float64 {
 			shares[output][row] /= float64(len(t.Values))
 		}
 	}
-	return squaredError(t, shares)
+	return squaredError.of(t, shares)
 }
 
 func ratio(numerator, denominator float64) float64 {

@@ -21,8 +21,8 @@ type Metric struct {
 	tasks []model.Task
 
 	// A metric is a mean of losses, a score of a ranking, or a score of decisions.
-	loss    rowLoss
-	ranking func(groups []Tie, total Tie) float64
+	loss    *rowLoss
+	ranking func(Areas) float64
 	decided func(confusion) float64
 	// among gives the weight of which the metric is a share, if it is one.
 	among func(outcomes) float64
@@ -35,10 +35,10 @@ var (
 )
 
 var all = []Metric{
-	{Name: "auc", Label: "AUC", Meaning: "Chance that a row of the class is ranked above a row outside it", Sign: 1, tasks: classifiers, ranking: AUC},
-	{Name: "average_precision", Label: "average precision", Meaning: "Precision averaged over all levels of recall", Sign: 1, tasks: classifiers, ranking: AveragePrecision},
-	{Name: "log_loss", Label: "log loss", Meaning: "Mean of −ln(probability given to the true class)", Sign: -1, tasks: classifiers, loss: logLoss},
-	{Name: "brier", Label: "Brier score", Meaning: "Mean squared error of the probabilities", Sign: -1, tasks: classifiers, loss: squaredError},
+	{Name: "auc", Label: "AUC", Meaning: "Chance that a row of the class is ranked above a row outside it", Sign: 1, tasks: classifiers, ranking: func(a Areas) float64 { return a.AUC }},
+	{Name: "average_precision", Label: "average precision", Meaning: "Precision averaged over all levels of recall", Sign: 1, tasks: classifiers, ranking: func(a Areas) float64 { return a.AveragePrecision }},
+	{Name: "log_loss", Label: "log loss", Meaning: "Mean of −ln(probability given to the true class)", Sign: -1, tasks: classifiers, loss: &logLoss},
+	{Name: "brier", Label: "Brier score", Meaning: "Mean squared error of the probabilities", Sign: -1, tasks: classifiers, loss: &squaredError},
 	{Name: "accuracy", Label: "accuracy", Meaning: "Share of rows given the right class", Sign: 1, tasks: classifiers, decided: confusion.accuracy, among: outcomes.all},
 	{Name: "precision", Label: "precision", Meaning: "Share of rows predicted to be in the class that are", Sign: 1, tasks: classifiers, decided: perClass(outcomes.precision), among: outcomes.flagged},
 	{Name: "recall", Label: "recall", Meaning: "Share of the class's rows that are found", Sign: 1, tasks: classifiers, decided: perClass(outcomes.recall), among: outcomes.inside},
@@ -46,10 +46,10 @@ var all = []Metric{
 	{Name: "selection_rate", Label: "selection rate", Meaning: "Share of all rows predicted positive", tasks: binary, decided: perClass(outcomes.selectionRate), among: outcomes.all},
 	{Name: "f1", Label: "F1", Meaning: "Harmonic mean of precision and recall", Sign: 1, tasks: classifiers, decided: perClass(outcomes.f1)},
 	{Name: "mcc", Label: "MCC", Meaning: "Correlation between predicted and true classes", Sign: 1, tasks: classifiers, decided: confusion.mcc},
-	{Name: "rmse", Label: "RMSE", Meaning: "Root of the mean squared error", Sign: -1, tasks: regression, loss: squaredError},
-	{Name: "mae", Label: "MAE", Meaning: "Mean absolute error", Sign: -1, tasks: regression, loss: absoluteError},
-	{Name: "mape", Label: "MAPE", Meaning: "Mean absolute error as a share of the true value", Sign: -1, tasks: regression, loss: relativeError},
-	{Name: "r2", Label: "R²", Meaning: "Share of the variance that the model accounts for", Sign: 1, tasks: regression, loss: squaredError},
+	{Name: "rmse", Label: "RMSE", Meaning: "Root of the mean squared error", Sign: -1, tasks: regression, loss: &squaredError},
+	{Name: "mae", Label: "MAE", Meaning: "Mean absolute error", Sign: -1, tasks: regression, loss: &absoluteError},
+	{Name: "mape", Label: "MAPE", Meaning: "Mean absolute error as a share of the true value", Sign: -1, tasks: regression, loss: &relativeError},
+	{Name: "r2", Label: "R²", Meaning: "Share of the variance that the model accounts for", Sign: 1, tasks: regression, loss: &squaredError},
 }
 
 // Names returns the metrics' names, and a map from each to the reader's.

@@ -3,9 +3,9 @@ package metric
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"dossier/internal/num"
+	"dossier/internal/work"
 	"dossier/model"
 )
 
@@ -14,35 +14,52 @@ import (
 type Scorer struct {
 	target  model.Target
 	metrics []Metric
-	// losses has each row's loss, for the metrics that are means.
+	// losses has each row's loss, for the metrics that are means. Of those that share a loss, the first has it.
 	losses [][]float64
 	// rankings has one for each output, if any metric ranks.
 	rankings  []Ranking
-	decisions []int
+	decisions []uint8
 }
 
 // NewScorer prepares the metrics.
 func NewScorer(t model.Target, p model.Predictions, metrics ...Metric) *Scorer {
 	s := &Scorer{target: t, metrics: metrics, losses: make([][]float64, len(metrics))}
+	var jobs []func()
 	for i, m := range metrics {
 		switch {
-		case m.loss != nil:
-			s.losses[i] = m.loss(t, p)
+		case m.loss != nil && s.firstWithLoss(i) == i:
+			jobs = append(jobs, func() { s.losses[i] = m.loss.of(t, p) })
 		case m.ranking != nil && s.rankings == nil:
+			s.rankings = make([]Ranking, len(p))
 			for output := range p {
-				s.rankings = append(s.rankings, Rank(t, p, output))
+				jobs = append(jobs, func() { s.rankings[output] = Rank(t, p, output) })
 			}
 		case m.decided != nil && s.decisions == nil:
-			s.decisions = Decisions(t, p)
+			s.decisions = make([]uint8, len(t.Values))
+			jobs = append(jobs, func() { decide(s.decisions, t, p) })
 		}
 	}
+	s.share(len(jobs), func(i int) { jobs[i]() })
 	return s
+}
+
+func (s *Scorer) firstWithLoss(metric int) int {
+	return slices.IndexFunc(s.metrics, func(m Metric) bool { return m.loss == s.metrics[metric].loss })
+}
+
+// share runs some passes over the rows, in parallel if they are long.
+func (s *Scorer) share(passes int, pass func(i int)) {
+	work.Share(passes, work.Workers(min(passes, len(s.target.Values)>>13)), func(_, i int) { pass(i) })
 }
 
 // Scores returns each metric's value under the weights, which may be nil.
 func (s *Scorer) Scores(weights []float64) []float64 {
+	areas := make([]Areas, len(s.rankings))
+	for output, r := range s.rankings {
+		areas[output] = r.Areas(weights)
+	}
 	return s.scores(makings{
-		ranked:    func(output int) feed { return s.rankings[output].gather(weights) },
+		areas:     areas,
 		confusion: func() confusion { return tally(s.target, s.decisions, weights) },
 		loss:      func(i int) float64 { return meanLoss(s.losses[i], weights) },
 		spread:    func() float64 { return variance(s.target.Values, weights) },
@@ -51,53 +68,64 @@ func (s *Scorer) Scores(weights []float64) []float64 {
 
 // makings are what scores are made of, under some weights. Loss is a metric's mean, and spread the truth's variance.
 type makings struct {
-	ranked    func(output int) feed
+	areas     []Areas
 	confusion func() confusion
 	loss      func(metric int) float64
 	spread    func() float64
 }
 
-// spareTies saves each resample from asking the system for fresh memory, which costs more than the sums.
-var spareTies = sync.Pool{New: func() any { return new([]Tie) }}
-
 func (s *Scorer) scores(p makings) []float64 {
-	scores, byClass := make([]float64, len(s.metrics)), make([][]float64, len(s.metrics))
-	spare := spareTies.Get().(*[]Tie)
-	defer spareTies.Put(spare)
-	for output, r := range s.rankings {
-		*spare = slices.Grow((*spare)[:0], len(r.Scores))
-		groups := (*spare)[:len(r.Scores)]
-		total := r.sumTies(groups, p.ranked(output))
-		for i, m := range s.metrics {
-			// Of many classes, only those that occur are averaged.
-			if m.ranking != nil && (total.Inside > 0 || len(s.rankings) == 1) {
-				byClass[i] = append(byClass[i], m.ranking(groups, total))
-			}
-		}
-	}
+	scores, means := make([]float64, len(s.metrics)), make([]float64, len(s.metrics))
 	var c confusion
 	if s.decisions != nil {
 		c = p.confusion()
 	}
 	for i, m := range s.metrics {
+		if m.loss != nil {
+			if first := s.firstWithLoss(i); first < i {
+				means[i] = means[first]
+			} else {
+				means[i] = p.loss(i)
+			}
+		}
 		switch {
 		case m.ranking != nil:
-			scores[i] = num.Mean(byClass[i], nil)
+			scores[i] = overClasses(p.areas, m.ranking)
 		case m.decided != nil:
 			scores[i] = m.decided(c)
 		case m.Name == "rmse":
-			scores[i] = math.Sqrt(p.loss(i))
+			scores[i] = math.Sqrt(means[i])
 		case m.Name == "r2":
-			scores[i] = 1 - ratio(p.loss(i), p.spread())
+			scores[i] = 1 - ratio(means[i], p.spread())
 		default:
-			scores[i] = p.loss(i)
+			scores[i] = means[i]
 		}
 	}
 	return scores
 }
 
+// overClasses averages a score over the classes that occur.
+func overClasses(areas []Areas, score func(Areas) float64) float64 {
+	var scores []float64
+	for _, a := range areas {
+		if a.Total.Inside > 0 {
+			scores = append(scores, score(a))
+		}
+	}
+	return num.Mean(scores, nil)
+}
+
 // Scorers score the same rows and metrics, once for each repeat of cross-validation.
 type Scorers []*Scorer
+
+// NewScorers prepares all the metrics that suit, for each round's pooled rows.
+func NewScorers(rounds []model.Round) (all Scorers) {
+	for _, round := range rounds {
+		pooled := round.Pooled()
+		all = append(all, NewScorer(pooled.Target, pooled.Predictions, For(pooled.Target)...))
+	}
+	return all
+}
 
 // Scores returns each metric's mean over the scorers.
 func (all Scorers) Scores(weights []float64) []float64 {
@@ -156,12 +184,18 @@ func variance(values, weights []float64) float64 {
 	return v
 }
 
-// Constant returns the predictions of the best model that ignores the
-// features: the mean, or each class's share.
-func Constant(t model.Target) model.Predictions {
+// Baselines returns the scores of the best model that ignores the features: it gives the mean, or each class's share.
+func Baselines(t model.Target) []float64 {
+	if t.Task != model.Regression { // a class's rows are then all alike
+		totals := make([]float64, len(t.Classes))
+		for row, class := range t.Values {
+			totals[int(class)] += num.Weight(t.Weights, row)
+		}
+		t.Values, t.Weights = num.Floats(num.Sequence(len(totals))), totals
+	}
 	p := make(model.Predictions, t.Outputs())
 	for output := range p {
 		p[output] = slices.Repeat([]float64{num.Mean(t.Truth(output), t.Weights)}, len(t.Values))
 	}
-	return p
+	return NewScorer(t, p, For(t)...).Scores(t.Weights)
 }

@@ -53,7 +53,7 @@ func NewSums(t model.Target, parts []Part, ranks [][Blocks]Ranks) *Sums {
 	for _, p := range parts {
 		t.Values, t.Weights = append(t.Values, p.Truth), append(t.Weights, p.Weight)
 		if t.Task != model.Regression {
-			s.scorer.decisions = append(s.scorer.decisions, p.Decision)
+			s.scorer.decisions = append(s.scorer.decisions, uint8(p.Decision))
 		}
 		losses := map[string]float64{"log_loss": p.Log, "brier": p.Squared, "rmse": p.Squared, "r2": p.Squared, "mae": p.Absolute, "mape": p.Relative}
 		for i, m := range metrics {
@@ -92,28 +92,20 @@ func (s *Sums) Without(block int) []float64 {
 			weights[i] = 0
 		}
 	}
-	byClass := map[string][]float64{}
-	for _, blocks := range s.ranks {
-		if auc, precision := ranked(blocks, block); !math.IsNaN(precision) {
-			byClass["auc"], byClass["average_precision"] = append(byClass["auc"], auc), append(byClass["average_precision"], precision)
-		}
+	areas := make([]Areas, len(s.ranks))
+	for output, blocks := range s.ranks {
+		areas[output] = ranked(blocks, block)
 	}
-	loss := func(i int) float64 { return meanLoss(s.scorer.losses[i], weights) }
-	scores := s.scorer.scores(makings{
+	return s.scorer.scores(makings{
+		areas:     areas,
 		confusion: func() confusion { return tally(s.scorer.target, s.scorer.decisions, weights) },
-		loss:      loss,
+		loss:      func(i int) float64 { return meanLoss(s.scorer.losses[i], weights) },
 		spread:    func() float64 { return variance(s.scorer.target.Values, weights) + num.Mean(within, weights) },
 	})
-	for i, m := range s.scorer.metrics {
-		if m.ranking != nil {
-			scores[i] = num.Mean(byClass[m.Name], nil)
-		}
-	}
-	return scores
 }
 
 // ranked gives AUC and average precision, less the influence of any block that is left out.
-func ranked(blocks [Blocks]Ranks, without int) (auc, precision float64) {
+func ranked(blocks [Blocks]Ranks, without int) Areas {
 	var all, out Ranks
 	for block, r := range blocks {
 		all.Inside, all.Outside, all.Right, all.Precision = all.Inside+r.Inside, all.Outside+r.Outside, all.Right+r.Right, all.Precision+r.Precision
@@ -121,11 +113,11 @@ func ranked(blocks [Blocks]Ranks, without int) (auc, precision float64) {
 			out = r
 		}
 	}
-	auc = ratio(all.Right, all.Inside*all.Outside)
+	auc, left := ratio(all.Right, all.Inside*all.Outside), Tie{all.Inside - out.Inside, all.Outside - out.Outside}
 	// Each side's rows are judged against all of the other's, as in DeLong's placements.
-	outside := ratio(all.Right-out.Right, all.Inside*(all.Outside-out.Outside)) - auc
-	inside := ratio(all.Right-(out.Inside*all.Outside-out.Wrong), (all.Inside-out.Inside)*all.Outside) - auc
-	return auc + outside + inside, ratio(all.Precision-out.Precision-out.Pull, all.Inside-out.Inside)
+	outside := ratio(all.Right-out.Right, all.Inside*left.Outside) - auc
+	inside := ratio(all.Right-(out.Inside*all.Outside-out.Wrong), left.Inside*all.Outside) - auc
+	return Areas{auc + outside + inside, ratio(all.Precision-out.Precision-out.Pull, left.Inside), left}
 }
 
 // Range returns the least and the most that a metric can be.

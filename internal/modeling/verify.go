@@ -90,6 +90,10 @@ func (s *Setup) checkScale(t model.Trial) bool {
 
 // seemLogarithms reports whether predictions are far too low, and fit better once turned back.
 func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) bool {
+	mean, wanted := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil)
+	if least, _ := num.Range(t.Target.Values); mean >= 0.6*wanted || wanted <= 0 && least < -1 {
+		return false
+	}
 	undone, logs := model.Predictions{slices.Clone(t.Predictions[0])}, slices.Clone(t.Target.Values)
 	back.Apply(undone)
 	for row, y := range logs {
@@ -99,7 +103,7 @@ func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) 
 		m, _ := metric.Objective(name, t.Target) // both suit every regression
 		return m.Score(t.Target, undone) / m.Score(t.Target, t.Predictions)
 	}
-	mean, wanted, logMean := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil), num.Mean(logs, nil)
+	logMean := num.Mean(logs, nil)
 	// With many zeros or much noise, turning back gains little. The sign is then that the mean is that of the target's logarithms.
 	return mean < 0.6*wanted && errorRatio("mae") < 0.6 ||
 		mean < 0.5*wanted && math.Abs(mean-logMean) < 0.25*math.Abs(logMean) && errorRatio("rmse") < 1

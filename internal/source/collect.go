@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"dossier/internal/num"
 	"dossier/internal/work"
 	"dossier/table"
 )
@@ -32,8 +33,9 @@ func Cutoff(ranks []uint64, rows int) uint64 {
 
 // Take gives a table in memory as a file, or the sample of it if that is not nil.
 func Take(t *table.Table, sample *Sample) (*File, error) {
-	f := &File{Table: t, Rows: t.Len(), Names: t.Names(), Readings: map[string]Reading{}}
+	f := &File{Table: table.New(), Rows: t.Len(), Names: t.Names(), Readings: map[string]Reading{}}
 	for _, c := range t.Columns {
+		f.Table.Columns = append(f.Table.Columns, c.Like(slices.Clip(c.Numbers))) // any capacity is the program's
 		f.Readings[c.Name] = Reading{method: method{kind: c.Kind}}
 	}
 	if sample == nil {
@@ -53,6 +55,7 @@ type collector struct {
 	// rows counts those seen.
 	rows    int
 	columns []*stack
+	room    float64
 
 	sample    *Sample
 	ranks     []uint64
@@ -62,8 +65,8 @@ type collector struct {
 	crowded int
 }
 
-func newCollector(sample *Sample) *collector {
-	return &collector{sample: sample, cutoff: Unfit - 1}
+func newCollector(sample *Sample, room float64) *collector {
+	return &collector{sample: sample, room: room, cutoff: Unfit - 1}
 }
 
 func (c *collector) take(batch *table.Table, expected int) error {
@@ -116,9 +119,16 @@ func (c *collector) thin() {
 	}
 }
 
+// open starts a column like each of the table's.
+func (c *collector) open(like *table.Table, expected int) {
+	for j, numbers := range num.Matrix[float64](len(like.Columns), int(float64(expected)*(1+c.room))) {
+		c.columns = append(c.columns, &stack{table.Column{Name: like.Columns[j].Name, Kind: like.Columns[j].Kind, Numbers: numbers[:0]}, map[string]float64{}})
+	}
+}
+
 func (c *collector) push(batch *table.Table, expected int) {
-	for _, column := range batch.Columns[len(c.columns):] {
-		c.columns = append(c.columns, &stack{table.Column{Name: column.Name, Kind: column.Kind}, map[string]float64{}})
+	if c.columns == nil {
+		c.open(batch, max(expected, batch.Len()))
 	}
 	work.Share(len(c.columns), work.Workers(len(c.columns)*batch.Len()>>16), func(_, j int) { c.columns[j].push(batch.Columns[j], expected) })
 }
@@ -129,6 +139,9 @@ func (c *collector) finish() (*table.Table, []int) {
 	}
 	t := table.New()
 	for _, s := range c.columns {
+		if c.room == 0 {
+			s.Numbers = slices.Clip(s.Numbers)
+		}
 		t.Columns = append(t.Columns, s.sorted())
 	}
 	return t, c.positions
@@ -143,7 +156,7 @@ type stack struct {
 func (s *stack) push(c *table.Column, expected int) {
 	start := s.Len()
 	if need := start + c.Len(); need > cap(s.Numbers) {
-		s.Numbers = append(make([]float64, 0, max(need, expected, start*3/2)), s.Numbers...)
+		s.Numbers = append(num.Matrix[float64](1, max(need, expected, start*3/2))[0][:0], s.Numbers...)
 	}
 	if s.Numbers = append(s.Numbers, c.Numbers...); c.Kind != table.Text {
 		return
@@ -171,7 +184,7 @@ func (s *stack) codeOf(level string) float64 {
 
 // sorted puts the levels in order, in place.
 func (s *stack) sorted() *table.Column {
-	c := s.Like(slices.Clip(s.Numbers))
+	c := s.Like(s.Numbers)
 	if slices.IsSorted(c.Levels) {
 		return c
 	}

@@ -51,8 +51,8 @@ func (f *recordFile) layOutObjects(head chunk) (scan, error) {
 	} else if len(o.fresh) == 0 {
 		return nil, errors.New("its first lines have no keys")
 	}
-	return func(ctx context.Context, take func(*batch) error) error {
-		if err := f.scan(ctx, take); err != nil || len(o.fresh) == 0 {
+	return func(ctx context.Context, kept *collector) error {
+		if err := f.scan(ctx, kept); err != nil || len(o.fresh) == 0 {
 			return err
 		}
 		return cmp.Or(adopt(), errAgain)

@@ -10,7 +10,6 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"dossier/internal/words"
-	"dossier/internal/work"
 )
 
 // A parquetSet is one Parquet file, or a folder's. A column that some files lack has gaps in their rows.
@@ -43,7 +42,9 @@ func (s *parquetSet) layOut(ctx context.Context) error {
 	var names []string
 	types := map[string]traits{}
 	err := s.eachFile(func(p part, file *parquet.File) error {
-		if s.rows += int(min(file.NumRows(), 1<<40)); len(names)+len(file.Root().Columns()) > 2*maxColumns {
+		if file.NumRows() < 0 {
+			return errDamaged
+		} else if s.rows += int(min(file.NumRows(), 1<<40)); len(names)+len(file.Root().Columns()) > 2*maxColumns {
 			return errTooWide
 		}
 		own := map[string]bool{}
@@ -85,7 +86,7 @@ func (s *parquetSet) layOut(ctx context.Context) error {
 		return errTooSparse
 	}
 	// Only values show whether times have a clock, or whole numbers are codes. Any fault gets its message in the scan.
-	_ = s.scanIn(ctx, headRecords, true, func(b *batch) error {
+	_ = s.scanRows(ctx, headRecords, true, func(b *batch) error {
 		s.absorb(b)
 		return errEnough
 	})
@@ -145,46 +146,3 @@ func guarded(call func() error) (err error) {
 	return call()
 }
 
-// batchCells is about how many values a batch of Parquet rows has.
-const batchCells = 1 << 19
-
-func (s *parquetSet) scan(ctx context.Context, take func(*batch) error) error {
-	return s.scanIn(ctx, max(256, batchCells/max(1, len(s.columns))), false, take)
-}
-
-// scanIn leaves out the columns of floating-point numbers if it is only to glance at the types.
-func (s *parquetSet) scanIn(ctx context.Context, batchRows int, glance bool, take func(*batch) error) error {
-	b := &batch{expected: s.rows}
-	return s.eachFile(func(p part, file *parquet.File) error {
-		cursors, partition := make([]*cursor, len(s.columns)), partitionOf(p.name)
-		for j, c := range s.columns {
-			if field := file.Root().Column(c.name); c.kept && field != nil && (!glance || !isFloat(field)) {
-				cursors[j] = &cursor{decoder: decoderOf(field), field: field}
-				defer cursors[j].close()
-			}
-		}
-		for left := int(file.NumRows()); left > 0; left -= b.rows {
-			s.reset(b)
-			b.rows = min(left, batchRows)
-			err := work.Each(ctx, len(cursors), func(j int) error {
-				if cursors[j] != nil {
-					return cursors[j].fill(b.pieces[j], b.rows)
-				} else if b.pieces[j] != nil {
-					b.pieces[j].repeat(partition.value(s.columns[j].name), b.rows)
-				}
-				return nil
-			})
-			if err == nil {
-				err = take(b)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func isFloat(field *parquet.Column) bool {
-	return field.Leaf() && (field.Type().Kind() == parquet.Double || field.Type().Kind() == parquet.Float)
-}

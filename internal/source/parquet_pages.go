@@ -19,7 +19,9 @@ import (
 // A cursor reads one column of a file.
 type cursor struct {
 	decoder
+	// field is nil if the file lacks the column. All its rows then have the value that its folders give, if any.
 	field *parquet.Column
+	fixed string
 	pages parquet.Pages
 	// page has the rows of the current page that are still to come.
 	page, buffer []float64
@@ -32,6 +34,13 @@ type cursor struct {
 	found traits
 }
 
+func newCursor(p part, file *parquet.File, name string) *cursor {
+	if field := file.Root().Column(name); field != nil {
+		return &cursor{decoder: decoderOf(field), field: field}
+	}
+	return &cursor{fixed: partitionOf(p.name).value(name)}
+}
+
 func (c *cursor) close() {
 	if c.pages != nil {
 		_ = c.pages.Close() // nothing was written
@@ -39,7 +48,10 @@ func (c *cursor) close() {
 }
 
 func (c *cursor) fill(p *piece, rows int) error {
-	if c.has(nested) {
+	if c.field == nil {
+		p.repeat(c.fixed, rows)
+		return nil
+	} else if c.has(nested) {
 		p.repeat("", rows)
 		p.seen = evidence{traits: nested}
 		return nil
@@ -95,7 +107,9 @@ func (c *cursor) readPage(as Reading) error {
 	} else {
 		if dictionary != c.dictionary {
 			c.dictionary, c.shared = dictionary, c.shared[:0]
-			c.entries, err = c.decode(dictionary.Page(), as, c.entries[:0], &c.shared)
+			if c.entries = doubles(dictionary.Page(), as); c.entries == nil { // unlike a page, it keeps its memory
+				c.entries, err = c.decode(dictionary.Page(), as, nil, &c.shared)
+			}
 		}
 		data := page.Data()
 		c.buffer, c.levels = lookUp(c.buffer, c.entries, data.Int32()), c.shared
@@ -131,10 +145,18 @@ func spread(values []float64, defined []byte) []float64 {
 	return values
 }
 
+// doubles returns a page's own values, if they need no converting.
+func doubles(page parquet.Page, as Reading) []float64 {
+	if data := page.Data(); as.kind == table.Number && page.Type().Kind() == parquet.Double {
+		return data.Double()
+	}
+	return nil
+}
+
 // decode appends a page's values, without its nulls.
 func (c *cursor) decode(page parquet.Page, as Reading, numbers []float64, levels *[]string) ([]float64, error) {
-	if data := page.Data(); as.kind == table.Number && page.Type().Kind() == parquet.Double {
-		return append(numbers, data.Double()...), nil
+	if values := doubles(page, as); values != nil {
+		return append(numbers, values...), nil
 	}
 	if c.values == nil {
 		c.values = make([]parquet.Value, 256)

@@ -49,8 +49,8 @@ type batch struct {
 	expected int
 }
 
-// A scan passes over the input, and hands on its batches in order.
-type scan func(ctx context.Context, take func(*batch) error) error
+// A scan passes over the input, and gives the collector its rows.
+type scan func(context.Context, *collector) error
 
 func newReader(options Options, parts []part) *reader {
 	r := &reader{Options: options, unit: "line"}
@@ -117,10 +117,8 @@ func (r *reader) read(ctx context.Context, scan scan, format string) (*File, err
 		for _, c := range r.columns {
 			c.seen = evidence{}
 		}
-		kept := newCollector(r.Sample)
-		err := scan(ctx, func(b *batch) error {
-			return kept.take(r.absorb(b), min(b.expected, r.mostCells()/max(1, len(r.columns))))
-		})
+		kept := newCollector(r.Sample, r.Room)
+		err := scan(ctx, kept)
 		if err != nil && !errors.Is(err, errAgain) {
 			return nil, err
 		}
@@ -131,6 +129,10 @@ func (r *reader) read(ctx context.Context, scan scan, format string) (*File, err
 		}
 	}
 	return nil, errAgain
+}
+
+func (r *reader) take(b *batch, kept *collector) error {
+	return kept.take(r.absorb(b), min(b.expected, r.mostCells()/max(1, len(r.columns))))
 }
 
 // absorb adds a batch's evidence to the columns', and returns its rows.

@@ -54,7 +54,7 @@ func (f *recordFile) guess(head chunk) {
 	f.settleAll()
 }
 
-func (f *recordFile) scan(ctx context.Context, take func(*batch) error) error {
+func (f *recordFile) scan(ctx context.Context, kept *collector) error {
 	stream, line, err := f.open()
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (f *recordFile) scan(ctx context.Context, take func(*batch) error) error {
 			rows, length = rows+p.rows, length+len(p.text)
 			p.expected = int(1.02 * float64(rows) * float64(f.length) / float64(length))
 			end.add(p)
-			return take(&p.batch)
+			return f.take(&p.batch, kept)
 		})
 	if err == nil && end.found() {
 		return fmt.Errorf("%s %d holds the totals of the rows above it, and is no row of data; remove it", f.unit, end.lastLine)

@@ -55,6 +55,8 @@ type Options struct {
 	// Keep, if set, picks the columns to read.
 	Keep   func(names []string) []bool
 	Sample *Sample
+	// Room is the share of further rows for which each column's capacity should allow.
+	Room float64
 }
 
 // CSV has the spec's overrides for reading text files and sheets.
