@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/analyses"
 	"dossier/internal/dataset"
 	"dossier/internal/files"
+	"dossier/internal/lazy"
 	"dossier/internal/modeling"
 	"dossier/internal/num"
 	"dossier/internal/spec"
@@ -85,14 +85,14 @@ func (j *job) checkModel() {
 	}
 }
 
-var tableName = regexp.MustCompile(`^[A-Za-z]\w*$`)
+var tableName = lazy.Regexp(`^[A-Za-z]\w*$`)
 
 func (j *job) readTables(ctx context.Context) {
 	j.tables = map[string]*dataset.Table{}
 	node, taken := j.file.Root.Child("tables"), []string{"data"}
 	for _, name := range node.Keys() {
 		switch at := node.Child(name); {
-		case !tableName.MatchString(name) || slices.Contains(taken, strings.ToLower(name)):
+		case !tableName().MatchString(name) || slices.Contains(taken, strings.ToLower(name)):
 			at.Name().Errorf("a table needs a name of its own other than data, made of letters, digits and underscores")
 		case !at.Faulty():
 			j.tables[name] = dataset.ReadTable(ctx, j.file, j.asked, *j.spec.Tables[name], j.spec.Data.Categorical, at)

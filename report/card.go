@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 	"dossier/internal/prose"
 	"dossier/internal/spec"
 	"dossier/internal/words"
@@ -51,10 +51,10 @@ type factorsSpec struct {
 }
 
 // placeholder matches what people and other tools' templates put where the words are still to come.
-var placeholder = regexp.MustCompile(`(?i)^[\s\p{P}<>]*(todo|tbd|tba|fixme|more information needed)?[\s\p{P}<>]*$|^\s*(TODO|FIXME):[^\n]*\s*$`)
+var placeholder = lazy.Regexp(`(?i)^[\s\p{P}<>]*(todo|tbd|tba|fixme|more information needed)?[\s\p{P}<>]*$|^\s*(TODO|FIXME):[^\n]*\s*$`)
 
 func unlessPlaceholder(text string) string {
-	if placeholder.MatchString(text) {
+	if placeholder().MatchString(text) {
 		return ""
 	}
 	return text
@@ -67,17 +67,17 @@ func (s *cardSpec) passages() map[string]string {
 		"metrics": s.Metrics, "data_sources": s.DataSources, "training_data": s.TrainingData,
 		"ethical_considerations": s.Ethics, "limits": s.Limits, "recommendations": s.Recommendations,
 	}
-	if bibtex.MatchString(s.Citation) {
+	if bibtex().MatchString(s.Citation) {
 		all["citation"] = prose.Fenced("bibtex", s.Citation)
 	}
-	maps.DeleteFunc(all, func(_, text string) bool { return placeholder.MatchString(text) })
+	maps.DeleteFunc(all, func(_, text string) bool { return placeholder().MatchString(text) })
 	return all
 }
 
 var (
-	bibtex      = regexp.MustCompile(`^\s*@\w+\s*\{`)
-	licenceLink = regexp.MustCompile(`^(https://[\w.-]+(:\d+)?([/?#][\w.~:/?#@!$&'*+,;=%-]*)?|LICENSE(\.md)?|)$`)
-	hubID       = regexp.MustCompile(`^((\w[\w-]*/)?\w[\w.-]*)?$`)
+	bibtex      = lazy.Regexp(`^\s*@\w+\s*\{`)
+	licenceLink = lazy.Regexp(`^(https://[\w.-]+(:\d+)?([/?#][\w.~:/?#@!$&'*+,;=%-]*)?|LICENSE(\.md)?|)$`)
+	hubID       = lazy.Regexp(`^((\w[\w-]*/)?\w[\w.-]*)?$`)
 )
 
 func (j *job) cardNode() *spec.Node { return j.file.Root.Child("card") }
@@ -88,7 +88,7 @@ func (j *job) factors() []string {
 	if f.Reasons != nil {
 		return j.cardNode().Child("factors").Keys()
 	}
-	return slices.DeleteFunc(append([]string{f.Column}, f.Columns...), placeholder.MatchString)
+	return slices.DeleteFunc(append([]string{f.Column}, f.Columns...), placeholder().MatchString)
 }
 
 // checkCard adds the card's own cells, now that the data is known, and finds its faults.
@@ -103,11 +103,11 @@ func (j *job) checkCard() error {
 		node.At("license").Name().Errorf("licence and license are the same key, so give only one")
 	}
 	for key, l := range map[string]*licenceSpec{"licence": s.Licence, "license": s.License} {
-		if l != nil && !licenceLink.MatchString(l.Link) {
+		if l != nil && !licenceLink().MatchString(l.Link) {
 			node.At(key, "link").Errorf("link takes an https address, with any spaces or brackets percent-encoded, or the file name LICENSE or LICENSE.md")
 		}
 	}
-	if !hubID.MatchString(s.Dataset) {
+	if !hubID().MatchString(s.Dataset) {
 		node.At("dataset").Errorf("dataset takes an id on the Hugging Face Hub, as OWNER/NAME; to describe the data, use data_sources")
 	}
 	if j.model == nil || j.data == nil {
@@ -135,7 +135,7 @@ func (j *job) factorColumns() (columns []string) {
 			columns = append(columns, factor)
 		case alike:
 			at.Errorf("%s", words.Unknown("column", factor, names))
-		case placeholder.MatchString(j.spec.Card.Factors.Reasons[factor]):
+		case placeholder().MatchString(j.spec.Card.Factors.Reasons[factor]):
 			at.Errorf("%s (a factor that the data lacks needs its reason, as in factors: {NAME: why it matters})", words.Unknown("column", factor, names))
 		}
 	}
@@ -147,8 +147,8 @@ func (j *job) writtenCard(ran bool) *document.Card {
 	s, node := j.spec.Card, j.cardNode()
 	licence := cmp.Or(s.Licence, s.License, &licenceSpec{})
 	card := &document.Card{
-		Owners: slices.DeleteFunc(slices.Clone(s.Owners), placeholder.MatchString), Version: unlessPlaceholder(s.Version),
-		Licence: unlessPlaceholder(licence.Name), LicenceLink: licence.Link, Tags: slices.DeleteFunc(slices.Clone(s.Tags), placeholder.MatchString),
+		Owners: slices.DeleteFunc(slices.Clone(s.Owners), placeholder().MatchString), Version: unlessPlaceholder(s.Version),
+		Licence: unlessPlaceholder(licence.Name), LicenceLink: licence.Link, Tags: slices.DeleteFunc(slices.Clone(s.Tags), placeholder().MatchString),
 		Library: unlessPlaceholder(s.Library), Dataset: s.Dataset, Prose: s.passages(), Factors: []document.Factor{}, Missing: []string{},
 	}
 	for key, text := range card.Prose {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"dossier/analyses"
 	"dossier/analyses/text"
 	"dossier/internal/dataset"
+	"dossier/internal/lazy"
 	"dossier/internal/num"
 	"dossier/internal/prose"
 	"dossier/internal/spec"
@@ -107,10 +107,10 @@ func (j *job) checkReference(r prose.Reference, ran bool) error {
 }
 
 // inline matches NAME[ROW]:FORMAT, of which only the name is needed.
-var inline = regexp.MustCompile(`^(.*?)\s*(?:\[(.*)\])?\s*(?::\s*([^:\]]*))?$`)
+var inline = lazy.Regexp(`^(.*?)\s*(?:\[(.*)\])?\s*(?::\s*([^:\]]*))?$`)
 
 func (j *job) inlineValue(written string, ran bool) (string, error) {
-	match := inline.FindStringSubmatch(written)
+	match := inline().FindStringSubmatch(written)
 	parts, row := strings.SplitN(match[1], ".", 3), match[2]
 	format, err := words.ParseFormat(match[3])
 	var value table.Value

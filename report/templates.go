@@ -20,6 +20,7 @@ type Templates struct{ own *render.Look }
 // names. An empty name gives Dossier's own. Its errors are all [ErrInput].
 func LoadTemplates(dir string) (Templates, error) {
 	if dir == "" {
+		go render.Default() //nolint:errcheck // only so that it is ready when the build ends
 		return Templates{}, nil
 	}
 	look, err := render.Load(dir)

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/analyses"
 	"dossier/document"
+	"dossier/internal/lazy"
 )
 
 // Analysis describes the cell.
@@ -30,7 +30,7 @@ type Options struct {
 }
 
 // svgStart passes over a byte-order mark, a declaration, comments and a document type.
-var svgStart = regexp.MustCompile(`^\x{feff}?\s*((<\?.*?\?>|<!--(?s:.*?)-->|<!DOCTYPE[^>\[]*(\[[^\]]*\])?\s*>)\s*)*<svg[\s>]`)
+var svgStart = lazy.Regexp(`^\x{feff}?\s*((<\?.*?\?>|<!--(?s:.*?)-->|<!DOCTYPE[^>\[]*(\[[^\]]*\])?\s*>)\s*)*<svg[\s>]`)
 
 // File names the picture.
 func (o *Options) File() (key, path string) { return "path", o.Path }
@@ -49,7 +49,7 @@ func Describe(i document.Image) string { return strings.ToUpper(i.Extension()) +
 func Decode(content []byte) (document.Image, error) {
 	i := document.Image{Type: http.DetectContentType(content), Bytes: content}
 	switch {
-	case svgStart.Match(content):
+	case svgStart().Match(content):
 		i.Type = "image/svg+xml"
 	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, i.Type):
 		return i, errors.New("it is not a PNG, JPEG, GIF, WebP or SVG picture")

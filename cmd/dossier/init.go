@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"dossier/internal/lazy"
 	"dossier/report"
 )
 
@@ -63,13 +63,13 @@ Without --target, it describes the data alone. No file is ever replaced.`,
 	return command
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_=./:-]+$`)
+var plainWord = lazy.Regexp(`^[\pL\pN_=./:-]+$`)
 
 // shellWords writes arguments as they must be typed.
 func shellWords(args []string) string {
 	for i, arg := range args {
 		switch {
-		case plainWord.MatchString(arg):
+		case plainWord().MatchString(arg):
 		case runtime.GOOS == "windows":
 			args[i] = `"` + arg + `"` // a path cannot hold a quote there
 		default:

@@ -2,9 +2,10 @@ package chart
 
 import (
 	"html"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"dossier/internal/lazy"
 
 	"github.com/rivo/uniseg"
 )
@@ -72,11 +73,11 @@ func shorten(text string, width float64) string {
 	return text
 }
 
-var longName = regexp.MustCompile(`\S{25,}`)
+var longName = lazy.Regexp(`\S{25,}`)
 
 // Breakable escapes text for HTML, and lets very long names break after their underscores.
 func Breakable(text string) string {
-	return longName.ReplaceAllStringFunc(escape(text), func(name string) string { return strings.ReplaceAll(name, "_", "_<wbr>") })
+	return longName().ReplaceAllStringFunc(escape(text), func(name string) string { return strings.ReplaceAll(name, "_", "_<wbr>") })
 }
 
 // escape makes text safe in HTML and in XML, which allows no control characters.

@@ -4,11 +4,11 @@ package comment
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -97,12 +97,12 @@ var phrases = map[document.Verdict]string{
 }
 
 var (
-	plainLink  = regexp.MustCompile(`^https?://[\w.:/?=&%#~+-]{1,500}$`)
-	commitHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	plainLink  = lazy.Regexp(`^https?://[\w.:/?=&%#~+-]{1,500}$`)
+	commitHash = lazy.Regexp(`^[0-9a-f]{7,64}$`)
 )
 
 // IsLink reports whether an address can stand in a comment.
-func IsLink(address string) bool { return plainLink.MatchString(address) }
+func IsLink(address string) bool { return plainLink().MatchString(address) }
 
 func (c *comment) heading(icon, title, verdict, linkText string) {
 	c.paragraph("the title", strings.TrimSuffix("### "+icon+" "+name(title)+": "+verdict, ": "))
@@ -110,7 +110,7 @@ func (c *comment) heading(icon, title, verdict, linkText string) {
 	if key := strings.TrimSpace(line(withoutSecrets(c.Key), 2*longName)); key != "" {
 		about = append(about, code(key))
 	}
-	if commitHash.MatchString(c.Commit) {
+	if commitHash().MatchString(c.Commit) {
 		about = append(about, "at "+code(c.Commit[:7]))
 	}
 	if IsLink(c.Link) {

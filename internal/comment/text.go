@@ -3,10 +3,10 @@ package comment
 import (
 	"cmp"
 	"html"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"dossier/internal/lazy"
 	"dossier/internal/prose"
 	"dossier/internal/words"
 )
@@ -20,12 +20,12 @@ const (
 // Both services look for mentions and references after they undo escapes, and
 // skip only code. So a word is either of a form known to be inert, or is code.
 var (
-	inert = regexp.MustCompile(`^[("'“‘]*[+−±]?[\pL\pN][\pL\pM\pN]*(?:[-–'’.,/_×][\pL\pN][\pL\pM\pN]*)*(?:%[.,;:)]*|["'”’.,;:)?!…。、，]*)$`)
+	inert = lazy.Regexp(`^[("'“‘]*[+−±]?[\pL\pN][\pL\pM\pN]*(?:[-–'’.,/_×][\pL\pN][\pL\pM\pN]*)*(?:%[.,;:)]*|["'”’.,;:)?!…。、，]*)$`)
 	// linked has the words of that form that still link: commits, hosts, and keys such as GH-26.
-	linked = regexp.MustCompile(`(?i)\b[0-9a-f]{7,}\b|www\.|[a-z]-\d|ghsa-`)
+	linked = lazy.Regexp(`(?i)\b[0-9a-f]{7,}\b|www\.|[a-z]-\d|ghsa-`)
 	// symbol has the signs that mean nothing between spaces, and listNumber a word that would start a list.
-	symbol     = regexp.MustCompile(`^[-+=<>&/≤≥≠≈±×−–—→·…]$`)
-	listNumber = regexp.MustCompile(`^\d+[.)]$`)
+	symbol     = lazy.Regexp(`^[-+=<>&/≤≥≠≈±×−–—→·…]$`)
+	listNumber = lazy.Regexp(`^\d+[.)]$`)
 )
 
 // disarm also hides commands and markers from the bots that read a comment's source. U+2060 has no width.
@@ -43,12 +43,12 @@ func line(text string, most int) string {
 
 // An address in a param or a spec may have a password before its host, or a token in its query.
 var (
-	credentials = regexp.MustCompile(`://\S*@`)
-	query       = regexp.MustCompile(`(://[^\s?]*)\?\S+`)
+	credentials = lazy.Regexp(`://\S*@`)
+	query       = lazy.Regexp(`(://[^\s?]*)\?\S+`)
 )
 
 func withoutSecrets(text string) string {
-	return query.ReplaceAllString(credentials.ReplaceAllString(text, "://…@"), "$1?…")
+	return query().ReplaceAllString(credentials().ReplaceAllString(text, "://…@"), "$1?…")
 }
 
 // passage writes a report's text so that it shows as written, and does nothing.
@@ -61,9 +61,9 @@ func escape(text string) string {
 	parts := strings.Fields(text)
 	for i, word := range parts {
 		switch {
-		case i > 0 && symbol.MatchString(word):
+		case i > 0 && symbol().MatchString(word):
 			parts[i] = html.EscapeString(word)
-		case !inert.MatchString(word) || linked.MatchString(word) || i == 0 && listNumber.MatchString(word):
+		case !inert().MatchString(word) || linked().MatchString(word) || i == 0 && listNumber().MatchString(word):
 			parts[i] = code(word)
 		}
 	}
@@ -108,14 +108,14 @@ func header(titles ...string) string {
 // diffLine keeps a line of a diff from starting a quick action, which some GitLab versions find even within a fence.
 func diffLine(text string) string {
 	text = line(withoutSecrets(text), 200)
-	hunk := hunkStart.FindString(text)
+	hunk := hunkStart().FindString(text)
 	if hunk == "" && !strings.ContainsAny(text[:min(1, len(text))], "+- ") {
 		text = " " + text
 	}
 	return hunk + disarm.Replace(text[len(hunk):]) + "\n"
 }
 
-var hunkStart = regexp.MustCompile(`^@@ [-+,\d ]+ @@$`)
+var hunkStart = lazy.Regexp(`^@@ [-+,\d ]+ @@$`)
 
 // quoted writes a Mermaid string. Mermaid has no escape that holds through all
 // of its passes, so the signs that any of them reads become their wide forms.

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"dossier/internal/lazy"
+
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/trinodb/trino-go-client/trino"
 )
@@ -18,8 +20,8 @@ var (
 	errChanged = errors.New("the query's rows changed while the report was built; make it give fixed rows, as with a cut-off date and no random() or bare LIMIT, and build again")
 
 	// place is in our own SQL, and would mislead.
-	place   = regexp.MustCompile(`^line \d+:\d+: `)
-	address = regexp.MustCompile(`\w+://[^\s"]+|\b\d+(\.\d+){3}(:\d+)?|"[\da-f]*:[\da-f]*:[\da-f:]+"`)
+	place   = lazy.Regexp(`^line \d+:\d+: `)
+	address = lazy.Regexp(`\w+://[^\s"]+|\b\d+(\.\d+){3}(:\d+)?|"[\da-f]*:[\da-f]*:[\da-f:]+"`)
 )
 
 // explain keeps the cause of an error, and drops the wrappings in which drivers name the server.
@@ -28,7 +30,7 @@ func (db *DB) explain(err error) error {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return fmt.Errorf("%s says: %s", db.Name, db.hide(strings.TrimSuffix(e.Message+". "+e.Hint, ". ")))
 	} else if e, ok := errors.AsType[*trino.ErrTrino](err); ok {
-		return fmt.Errorf("%s says: %s", db.Name, db.hide(place.ReplaceAllString(e.Message, "")))
+		return fmt.Errorf("%s says: %s", db.Name, db.hide(place().ReplaceAllString(e.Message, "")))
 	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
 		cause = "its host name was not found"
 	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -48,7 +50,7 @@ func (db *DB) explain(err error) error {
 }
 
 func (db *DB) hide(text string) string {
-	text = address.ReplaceAllString(text, "(hidden)")
+	text = address().ReplaceAllString(text, "(hidden)")
 	for _, secret := range db.secrets {
 		if secret = strings.ToValidUTF8(secret, ""); secret != "" {
 			text = regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(secret)+`(:\d+)?($|\W)`).ReplaceAllString(text, "$1(hidden)$3")

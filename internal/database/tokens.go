@@ -2,16 +2,16 @@ package database
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/query"
 	"dossier/table"
 )
 
 // token matches what must be passed over whole: comments, texts and quoted names; then casts, params, words, and single signs.
-var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|\$\$.*?\$\$|\$[a-zA-Z_]\w*\$.*?\$[a-zA-Z_]\w*\$|::|\|/|\B:[A-Za-z_]\w*|[\pL\pN_]+|.`)
+var token = lazy.Regexp(`(?s)--[^\n]*|/\*.*?\*/|\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|\$\$.*?\$\$|\$[a-zA-Z_]\w*\$.*?\$[a-zA-Z_]\w*\$|::|\|/|\B:[A-Za-z_]\w*|[\pL\pN_]+|.`)
 
 func isBlank(token string) bool {
 	return strings.TrimSpace(token) == "" || strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*")
@@ -19,7 +19,7 @@ func isBlank(token string) bool {
 
 // bind splits the spec's SQL into tokens, with a literal for each :name. What it gives is safe between brackets.
 func (d *dialect) bind(text string, params query.Params) ([]string, error) {
-	tokens, depth := token.FindAllString(text, -1), 0
+	tokens, depth := token().FindAllString(text, -1), 0
 	for n := len(tokens); n > 0 && (isBlank(tokens[n-1]) || tokens[n-1] == ";"); n-- {
 		tokens = tokens[:n-1]
 	}

@@ -225,9 +225,10 @@ func (l *Loader) checkNames() {
 func (l *Loader) describe() {
 	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
 	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
-	for _, c := range l.table.Columns {
+	for j, gaps := range l.table.Gaps() {
+		c := l.table.Columns[j]
 		column := document.Column{
-			Name: c.Name, Type: "number", Missing: c.Gaps(),
+			Name: c.Name, Type: "number", Missing: gaps,
 			Role: document.LeftOut, Reason: l.LeftOut[c.Name], Derived: l.spec.Derive[c.Name],
 		}
 		if column.Derived == "" {

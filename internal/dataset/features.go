@@ -2,14 +2,15 @@ package dataset
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/width"
 
+	"dossier/internal/lazy"
 	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -92,7 +93,7 @@ func (l *Loader) unsuited(c *table.Column) string {
 		return "it is derived from a column that the target is derived from"
 	case l.isCategorical(c.Name):
 		return ""
-	case c.Kind == table.Text && len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !dateLike.MatchString(level) }):
+	case c.Kind == table.Text && len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool { return !dateLike().MatchString(level) }):
 		return "it holds dates; derive a number from them to use it"
 	case l.identifies(c):
 		return Identifying
@@ -101,11 +102,11 @@ func (l *Loader) unsuited(c *table.Column) string {
 }
 
 var (
-	dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d\d?, \d{4})([ T]\d.*)?$`)
+	dateLike = lazy.Regexp(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d\d?, \d{4})([ T]\d.*)?$`)
 	// identifierName matches id, customer_id, PassengerId and the like.
-	identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid)([^\pL]*$))|(?i:^id[^\pL])|\p{Ll}(Id|ID)$`)
+	identifierName = lazy.Regexp(`(?i:(^|[^\pL])(id|uuid|guid)([^\pL]*$))|(?i:^id[^\pL])|\p{Ll}(Id|ID)$`)
 	// indexName matches the names of row numbers and keys, which other columns may have too.
-	indexName = regexp.MustCompile(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1|.*id|.*[^\pL](number|no|nr|key))$`)
+	indexName = lazy.Regexp(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1|.*id|.*[^\pL](number|no|nr|key))$`)
 )
 
 // identifies reports whether a column names rows instead of describing them. It
@@ -114,7 +115,7 @@ func (l *Loader) identifies(c *table.Column) bool {
 	if first := slices.Index(l.isTest, true); first >= 0 {
 		c = c.Like(c.Numbers[:first])
 	}
-	named := identifierName.MatchString(c.Name)
+	named := identifierName().MatchString(c.Name)
 	if c.Kind == table.Flag || c.Kind == table.Number && !c.Whole() {
 		return false
 	}
@@ -127,7 +128,7 @@ func (l *Loader) identifies(c *table.Column) bool {
 	switch {
 	case named:
 		return distinct > 20 || distinct > n/2
-	case indexName.MatchString(c.Name):
+	case indexName().MatchString(c.Name):
 		return distinct > 0.9*n
 	case n < 10 || l.doubt(c.Name) != "":
 		return false
@@ -161,13 +162,15 @@ func (l *Loader) countsRows(c *table.Column) bool {
 // takeFeatures builds the features' table, in which a categorical is text with only its own levels.
 func (l *Loader) takeFeatures(names []string) {
 	l.Features = table.New()
-	for _, name := range names {
+	finite := make([]bool, len(names))
+	work.Share(len(names), work.Workers(len(names)), func(_, j int) { finite[j] = isFinite(l.table.Column(names[j])) })
+	for j, name := range names {
 		c := l.table.Column(name)
 		if c.Kind != table.Number || l.isCategorical(name) {
 			c = c.Categorical()
 			l.checkSpelling(c, "path")
 		}
-		if !l.needs.Unmet && !l.needs.Unread {
+		if !finite[j] && !l.needs.Unmet && !l.needs.Unread {
 			l.checkFinite(c, "path")
 		}
 		l.Features.Columns = append(l.Features.Columns, c)
@@ -196,7 +199,7 @@ func (l *Loader) checkSpelling(c *table.Column, key string) bool {
 
 // checkFinite refuses infinities, and numbers whose squares would overflow.
 func (l *Loader) checkFinite(c *table.Column, key string) {
-	if _, largest := num.Survey(c.Numbers); largest <= 1e100 {
+	if isFinite(c) {
 		return
 	}
 	row, at := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 }), l.node.At(key)
@@ -206,10 +209,15 @@ func (l *Loader) checkFinite(c *table.Column, key string) {
 	l.fault(at, "column %q is infinite or beyond 1e100 in data row %d; to make that a gap, derive the column as iif(abs(x) > 1e100, NULL, x)", c.Name, l.Positions[row])
 }
 
+func isFinite(c *table.Column) bool {
+	_, largest := num.Survey(c.Numbers)
+	return largest <= 1e100
+}
+
 // cautionRepeatedIdentifiers suggests group where rows seem to share a subject.
 func (l *Loader) cautionRepeatedIdentifiers() {
 	for _, c := range l.table.Columns {
-		if l.spec.Group != "" || !l.needs.Trains || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName.MatchString(c.Name) {
+		if l.spec.Group != "" || !l.needs.Trains || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName().MatchString(c.Name) {
 			continue
 		}
 		if distinct, present := len(slices.Compact(num.Sorted(c.Numbers))), c.Len()-c.Gaps(); distinct > 20 && distinct < present {

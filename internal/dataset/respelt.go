@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/query"
 	"dossier/internal/source"
 )
@@ -16,9 +17,9 @@ import (
 
 var (
 	// operands matches SQL's texts and params, each with any comparison before and after it.
-	operands = regexp.MustCompile(`(?i)([=<>]|\bin\s*\(|\bnullif\s*\([^,]*,|\b(?:between|and|when|like|glob|is|not))?\s*('(?:[^']|'')*'|:\w+)\s*([=<>!]|between\b)?|"[^"]*"|--.*`)
+	operands = lazy.Regexp(`(?i)([=<>]|\bin\s*\(|\bnullif\s*\([^,]*,|\b(?:between|and|when|like|glob|is|not))?\s*('(?:[^']|'')*'|:\w+)\s*([=<>!]|between\b)?|"[^"]*"|--.*`)
 	// foreignDate matches a date, or a pattern for one, in another form than the one that is read.
-	foreignDate = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT|%T\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}[/.]\d\d?[/.]\d)`)
+	foreignDate = lazy.Regexp(`^(\d{4}-\d\d-\d\dT|%T\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}[/.]\d\d?[/.]\d)`)
 )
 
 // checkSQL refuses SQL that takes any of the columns for the text in the file.
@@ -33,13 +34,13 @@ func (l *Loader) checkSQL(sql string, columns []string) error {
 		if r.Dates() {
 			how, instead = fmt.Sprintf("column %q holds dates, which are read as in '2025-03-04' or '2025-03-04 09:30:00', in UTC", name), "use date() or strftime()"
 		}
-		for _, match := range operands.FindAllStringSubmatch(sql, -1) {
+		for _, match := range operands().FindAllStringSubmatch(sql, -1) {
 			text := strings.Trim(match[2], "'")
 			if param, is := strings.CutPrefix(match[2], ":"); is {
 				value, _ := l.param(param) // an unknown one has its own message
 				text = value.Text
 			}
-			if compared := match[1]+match[3] != ""; compared && (r.Dates() && foreignDate.MatchString(text) || r.Respells(text)) {
+			if compared := match[1]+match[3] != ""; compared && (r.Dates() && foreignDate().MatchString(text) || r.Respells(text)) {
 				return &query.Error{Word: match[2], Message: how + "; write this one so too" + orKeep}
 			}
 		}

@@ -21,7 +21,7 @@ type Review struct {
 
 // Review judges a column by the rules of Prepare, and records no fault.
 func (l *Loader) Review(c *table.Column) Review {
-	r := Review{Reason: l.unsuited(c), Key: identifierName.MatchString(c.Name)}
+	r := Review{Reason: l.unsuited(c), Key: identifierName().MatchString(c.Name)}
 	if doubt := l.doubt(c.Name); doubt != "" && r.Reason == "" {
 		r.Reason, r.Refusal = "it cannot be read as it is", doubt
 		if r.Mixed = l.doubts[c.Name].Mixed; r.Mixed {
@@ -48,7 +48,7 @@ func (l *Loader) Review(c *table.Column) Review {
 
 // dateOrMonth spares other text the cost of being parsed.
 func dateOrMonth(text string) bool {
-	return dateLike.MatchString(text) || dateLike.MatchString(text+"-01")
+	return dateLike().MatchString(text) || dateLike().MatchString(text+"-01")
 }
 
 // try runs a check on a copy of the loader, and returns its first fault.

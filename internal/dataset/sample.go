@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 	"dossier/internal/query"
 	"dossier/internal/source"
 	"dossier/table"
@@ -63,11 +63,11 @@ func (l *Loader) draw() {
 }
 
 // sqlWords matches text, names and comments, so as to pass over them, and captures the words that reach other rows.
-var sqlWords = regexp.MustCompile(`(?i)\b(in\s+"?data|over|select|rowid|_rowid_|oid)\b|'[^']*'|"[^"]*"|\[[^]]*]|--.*|/\*(?s:.*?)\*/`)
+var sqlWords = lazy.Regexp(`(?i)\b(in\s+"?data|over|select|rowid|_rowid_|oid)\b|'[^']*'|"[^"]*"|\[[^]]*]|--.*|/\*(?s:.*?)\*/`)
 
 // acrossRows reports whether SQL's value in one row may depend on other rows.
 func acrossRows(sql string) bool {
-	return slices.ContainsFunc(sqlWords.FindAllStringSubmatch(sql, -1), func(match []string) bool { return match[1] != "" })
+	return slices.ContainsFunc(sqlWords().FindAllStringSubmatch(sql, -1), func(match []string) bool { return match[1] != "" })
 }
 
 // A stream ranks batches of rows as a reader meets them.

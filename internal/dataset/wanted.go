@@ -1,13 +1,13 @@
 package dataset
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -28,9 +28,9 @@ func Gist(text string) string {
 
 var (
 	// everyColumn matches SQL that reads columns without naming them. A * that multiplies follows none of these.
-	everyColumn = regexp.MustCompile(`(?is)(\bselect|\bdistinct|\ball|[,.]|\*/|--[^\n]*\n)\s*\*|\bnatural\b`)
-	isQuery     = regexp.MustCompile(`(?i)\bselect\b`)
-	token       = regexp.MustCompile(`[\pL\pN_]+`)
+	everyColumn = lazy.Regexp(`(?is)(\bselect|\bdistinct|\ball|[,.]|\*/|--[^\n]*\n)\s*\*|\bnatural\b`)
+	isQuery     = lazy.Regexp(`(?i)\bselect\b`)
+	token       = lazy.Regexp(`[\pL\pN_]+`)
 )
 
 // Keep picks the columns to read. It errs towards too many.
@@ -42,10 +42,10 @@ func (m Mentions) Keep(names []string) []bool {
 	}
 	for _, text := range m {
 		all.WriteString(Gist(text) + " ")
-		every = every || isQuery.MatchString(text) && everyColumn.MatchString(text)
+		every = every || isQuery().MatchString(text) && everyColumn().MatchString(text)
 		// The column that a slip was meant for is read too, so that the message can offer it.
 		if len(text) <= 80 && !exact[text] && len(m)*len(names) < 1e6 {
-			for _, word := range append(token.FindAllString(text, -1), text) {
+			for _, word := range append(token().FindAllString(text, -1), text) {
 				if !exact[word] {
 					near[words.Nearest(word, names)] = true
 				}
@@ -55,7 +55,7 @@ func (m Mentions) Keep(names []string) []bool {
 	keep := make([]bool, len(names))
 	for j, name := range names {
 		// An identifier is read to see whether its rows belong together.
-		keep[j] = every || near[name] || strings.Contains(all.String(), Gist(name)) || identifierName.MatchString(name)
+		keep[j] = every || near[name] || strings.Contains(all.String(), Gist(name)) || identifierName().MatchString(name)
 	}
 	return keep
 }

@@ -45,7 +45,7 @@ func (f folder) list() (names []string, allOurs bool) {
 		switch {
 		case err != nil || entry.IsDir():
 			return err
-		case name != lockName && !temporary.MatchString(entry.Name()) && !f.owns(name):
+		case name != lockName && !temporary().MatchString(entry.Name()) && !f.owns(name):
 			return ErrForeign
 		}
 		names = append(names, name)

@@ -10,8 +10,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
+
+	"dossier/internal/lazy"
 )
 
 // An Output is a file to write. Its name is relative and uses slashes.
@@ -65,7 +66,7 @@ func Write(ctx context.Context, dir string, outputs []Output, ours func(name str
 	return f.behindStandIn(func() error { return f.commit(outputs, staged, stale) })
 }
 
-var temporary = regexp.MustCompile(`^\.dossier-[A-Z2-7]{26}\.tmp$`)
+var temporary = lazy.Regexp(`^\.dossier-[A-Z2-7]{26}\.tmp$`)
 
 func temporaryFor(name string) string {
 	return path.Join(path.Dir(name), ".dossier-"+rand.Text()+".tmp")
@@ -94,7 +95,7 @@ func (f folder) sweep(outputs []Output) {
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
 		entries, _ := fs.ReadDir(f.FS(), dir) // it need not exist
 		for _, entry := range entries {
-			if temporary.MatchString(entry.Name()) {
+			if temporary().MatchString(entry.Name()) {
 				_ = f.Remove(path.Join(dir, entry.Name())) // the next build tries again
 			}
 		}
@@ -114,7 +115,7 @@ func (f folder) commit(outputs []Output, staged []string, stale string) error {
 	aside := map[string]string{}
 	var err error
 	for _, name := range old {
-		if err == nil && name != outputs[0].Name && !temporary.MatchString(path.Base(name)) && f.owns(name) {
+		if err == nil && name != outputs[0].Name && !temporary().MatchString(path.Base(name)) && f.owns(name) {
 			aside[name] = temporaryFor(name)
 			err = f.rename(name, aside[name])
 		}

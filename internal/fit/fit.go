@@ -138,7 +138,7 @@ func (p *Plan) choose(scores [][]float64) (*model.Tuning, error) {
 }
 
 func (p *Plan) trial(ctx context.Context, m model.Model, rows []int) (t model.Trial, err error) {
-	t = model.Trial{Model: m, Features: p.Features, Target: p.Target}.Take(rows)
+	t = model.Trial{Model: m, Features: p.Features.Share(rows), Target: p.Target.Take(rows)}
 	if t.Rows = rows; len(p.Test) > 0 {
 		t.Rows = num.Sequence(len(rows))
 	}

@@ -11,12 +11,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -173,7 +173,7 @@ func (c *client) quote(text string) string {
 	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(words.Printable(text)), " "))
 }
 
-var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="next"`)
+var nextLink = lazy.Regexp(`<([^>]*)>\s*;\s*rel="next"`)
 
 // list reads every page. It takes only the query from a link to the next, so no link can lead the token to another host.
 func list[T any](ctx context.Context, c *client, path string, filter url.Values) (all []T, err error) {
@@ -186,7 +186,7 @@ func list[T any](ctx context.Context, c *client, path string, filter url.Values)
 			return nil, err
 		}
 		all = append(all, page...)
-		link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
+		link := nextLink().FindStringSubmatch(strings.Join(header.Values("Link"), ","))
 		if link == nil {
 			return all, nil
 		}

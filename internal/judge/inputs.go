@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -45,13 +45,13 @@ func (s *sentences) compareSets(noun string, old, now []string) (moved []string)
 	return moved
 }
 
-var modelFile = regexp.MustCompile(`model$|pickle$|^R object$`)
+var modelFile = lazy.Regexp(`model$|pickle$|^R object$`)
 
 func (s *sentences) compareFiles(old, now *document.Document, ofModel bool) {
 	hashes := func(doc *document.Document) (paths []string, byPath map[string]string) {
 		byPath = map[string]string{}
 		for _, in := range doc.Provenance.Inputs {
-			if modelFile.MatchString(in.ReadAs) == ofModel {
+			if modelFile().MatchString(in.ReadAs) == ofModel {
 				paths, byPath[in.Path] = append(paths, in.Path), in.SHA256
 			}
 		}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"dossier/analyses"
 	"dossier/document"
 	"dossier/internal/dataset"
+	"dossier/internal/lazy"
 	"dossier/internal/models/external"
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
@@ -86,7 +86,7 @@ func (l *loaded) wireFeatures() (err error) {
 }
 
 func (l *loaded) check(scored bool) {
-	if l.checkTestRows(scored); !l.data.Sound {
+	if l.checkTestRows(scored); !l.data.Sound || l.bound != nil {
 		return
 	}
 	var err error
@@ -166,7 +166,7 @@ func (l *loaded) fit(ctx context.Context) (*Fitted, error) {
 }
 
 // gapTrouble matches the ways in which models fail on a gap: they give NaN, drop the row, or say so.
-var gapTrouble = regexp.MustCompile(`NaN|missing values|predictions? for \d`)
+var gapTrouble = lazy.Regexp(`NaN|missing values|predictions? for \d`)
 
 // blameGaps records a failed prediction as a fault in the spec if gaps are its likely cause. Otherwise it returns the error.
 func (l *loaded) blameGaps(err error, features *table.Table) error {
@@ -176,7 +176,7 @@ func (l *loaded) blameGaps(err error, features *table.Table) error {
 			gappy = append(gappy, c.Name)
 		}
 	}
-	if len(gappy) == 0 || !gapTrouble.MatchString(err.Error()) {
+	if len(gappy) == 0 || !gapTrouble().MatchString(err.Error()) {
 		return err
 	}
 	l.node.At("path").Errorf("the model seems unable to take the gaps in %s; fill them with derive, or add under data: missing: drop. The fault was: %v", words.Some(gappy, 8), err)

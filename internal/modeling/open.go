@@ -89,11 +89,12 @@ func (l *loaded) openFile(ctx context.Context, limits external.Limits) error {
 	if err != nil {
 		return err
 	}
-	format, err := l.readFile(ctx, in, limits)
+	var format, hash string
+	work.All(func() { format, err = l.readFile(ctx, in, limits) }, func() { hash = in.SHA256() })
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
-	l.Inputs = append(l.Inputs, document.File{Path: in.Name, SHA256: in.SHA256(), ReadAs: format})
+	l.Inputs = append(l.Inputs, document.File{Path: in.Name, SHA256: hash, ReadAs: format})
 	return nil
 }
 

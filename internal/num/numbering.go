@@ -43,7 +43,8 @@ func (n *Numbering) grow() {
 // once, and of about one in twenty others. A map then has little left to do.
 func MayRepeat(hashes []uint64) (positions []int) {
 	type word struct{ once, again uint64 }
-	words := make([]word, 1<<bits.Len(uint(len(hashes)/4)))
+	words := Matrix[word](1, 1<<bits.Len(uint(len(hashes)/4)))[0]
+	clear(words) // to read fresh memory first would fault each page twice
 	mask := uint64(len(words) - 1)
 	for _, hash := range hashes {
 		w, bit := &words[hash>>6&mask], uint64(1)<<(hash%64)

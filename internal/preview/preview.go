@@ -12,10 +12,11 @@ import (
 	"html"
 	"net"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"dossier/internal/lazy"
 )
 
 var (
@@ -105,18 +106,18 @@ func isLoopback(host string) bool {
 }
 
 var (
-	policyTag    = regexp.MustCompile(`<meta http-equiv="Content-Security-Policy" content="([^"]*)">`)
-	scriptSource = regexp.MustCompile(`script-src(?: 'none')?([^;]*);?`)
+	policyTag    = lazy.Regexp(`<meta http-equiv="Content-Security-Policy" content="([^"]*)">`)
+	scriptSource = lazy.Regexp(`script-src(?: 'none')?([^;]*);?`)
 )
 
 // servePage adds our script, and moves the page's policy to a header that also allows that script and its news.
 func (s *Server) servePage(w http.ResponseWriter) {
 	page, n, _ := s.latest()
 	policy := "frame-ancestors 'none'"
-	if tag := policyTag.FindSubmatch(page); tag != nil {
+	if tag := policyTag().FindSubmatch(page); tag != nil {
 		own, hash := html.UnescapeString(string(tag[1])), sha256.Sum256([]byte(script))
 		allowed := " 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
-		if match := scriptSource.FindStringSubmatch(own); match != nil {
+		if match := scriptSource().FindStringSubmatch(own); match != nil {
 			own, allowed = strings.Replace(own, match[0], "", 1), allowed+match[1]
 		}
 		page, policy = bytes.Replace(page, tag[0], nil, 1), "script-src"+allowed+"; connect-src 'self'; "+policy+"; "+own

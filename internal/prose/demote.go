@@ -1,17 +1,18 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"dossier/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 )
 
 var (
-	hashes    = regexp.MustCompile(`^#{1,6}(?:[ \t\r\n]|$)`)
-	underline = regexp.MustCompile(`^[^\n]*\n[^\n]*`)
+	hashes    = lazy.Regexp(`^#{1,6}(?:[ \t\r\n]|$)`)
+	underline = lazy.Regexp(`^[^\n]*\n[^\n]*`)
 )
 
 // Demote moves a source's headings down together, so that none is above a level.
@@ -32,7 +33,7 @@ func Demote(source string, level int) string {
 	done := 0
 	for _, h := range headings {
 		marks, start := strings.Repeat("#", min(6, h.Level+level-top)), h.Pos()
-		if hashes.MatchString(source[start:]) {
+		if hashes().MatchString(source[start:]) {
 			out.WriteString(source[done:start] + marks)
 			done = start + h.Level
 		} else if lines := h.Lines(); lines.Len() > 0 { // an underline has only two levels
@@ -41,7 +42,7 @@ func Demote(source string, level int) string {
 				out.WriteString(" " + strings.TrimSpace(source[line.Start:line.Stop]))
 			}
 			last := lines.At(lines.Len() - 1).Start
-			done = last + len(underline.FindString(source[last:]))
+			done = last + len(underline().FindString(source[last:]))
 		}
 	}
 	return out.String() + source[done:]

@@ -1,9 +1,10 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"dossier/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
@@ -11,7 +12,7 @@ import (
 )
 
 // imageSpan finds where an image ends, which the parser does not say.
-var imageSpan = regexp.MustCompile(`^!\[(?:\\.|\[[^\]]*\]|[^\]\\])*\](?:\((?:\\.|<[^>\n]*>|"[^"]*"|\([^()]*\)|[^()])*\)|\[[^\]]*\])?`)
+var imageSpan = lazy.Regexp(`^!\[(?:\\.|\[[^\]]*\]|[^\]\\])*\](?:\((?:\\.|<[^>\n]*>|"[^"]*"|\([^()]*\)|[^()])*\)|\[[^\]]*\])?`)
 
 // ReplaceImages replaces each image for which replace gives any text.
 func ReplaceImages(source string, replace func(address, alt string) string) string {
@@ -29,7 +30,7 @@ func ReplaceImages(source string, replace func(address, alt string) string) stri
 	var out strings.Builder
 	done := 0
 	for _, image := range images {
-		span := imageSpan.FindString(source[image.Pos():])
+		span := imageSpan().FindString(source[image.Pos():])
 		if span == "" || image.Pos() < done {
 			continue
 		}

@@ -3,8 +3,9 @@ package prose
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
+
+	"dossier/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -23,14 +24,14 @@ const (
 )
 
 // deepNest matches a line that opens over 50 blocks, or an item that is indented as far as that would take.
-var deepNest = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]\n]+\]:)){51}|^(?:[ >]{200}|[ >]*(?:\t[ >]*){50})[ \t>]*(?:[-+*]|\d+[.)])[ \t]`)
+var deepNest = lazy.Regexp(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t]|\[\^[^\]\n]+\]:)){51}|^(?:[ >]{200}|[ >]*(?:\t[ >]*){50})[ \t>]*(?:[-+*]|\d+[.)])[ \t]`)
 
 // Check refuses Markdown that would take too long to convert. Each test makes it safe to run the next.
 func Check(source string) error {
 	switch {
 	case len(source) > maxBytes:
 		return errors.New("this text is past the limit of 2 MB")
-	case deepNest.MatchString(source):
+	case deepNest().MatchString(source):
 		return errors.New("this text nests lists or quotes past the limit of 50 levels")
 	case strings.Count(source, "[^") > maxFootnotes:
 		return errors.New("this text is past the limit of 5,000 footnote marks")

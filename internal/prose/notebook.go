@@ -1,14 +1,15 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"dossier/internal/lazy"
 )
 
 // notebookRisk matches an address, a footnote's label, two at signs, an escape, a backslash or a dollar sign.
-var notebookRisk = regexp.MustCompile(`\]\([^)\s]*|\bhttps?://[^\s<>]+|\[\^[^\]\s]+\]:?|\\?@\\?@|\\[[:punct:]\n]|[\\$]`)
+var notebookRisk = lazy.Regexp(`\]\([^)\s]*|\bhttps?://[^\s<>]+|\[\^[^\]\s]+\]:?|\\?@\\?@|\\[[:punct:]\n]|[\\$]`)
 
 // ForNotebook makes our Markdown mean the same in Jupyter, which has no
 // footnotes and typesets maths. It looks for maths both in the source and in
@@ -19,7 +20,7 @@ func ForNotebook(markdown string) string {
 	}
 	s := surveyOf(markdown)
 	var notes []string
-	return rewrite(markdown, notebookRisk, func(match string, offset int) string {
+	return rewrite(markdown, notebookRisk(), func(match string, offset int) string {
 		switch label := strings.TrimSuffix(match, ":"); {
 		case s.inCode(offset):
 		case match == "$" || match == `\$`:

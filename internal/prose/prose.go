@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode"
 
+	"dossier/internal/lazy"
+
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -94,7 +96,7 @@ func Unclosed(source string) bool {
 }
 
 // risky matches an escape, an autolink, a footnote's label, an image's mark or a tag's start.
-var risky = regexp.MustCompile(`\\.|<[A-Za-z][A-Za-z0-9+.-]+:[^\s<>]*>|<[\w.+-]+@[\w.-]+>|\[\^[^\]\s<]+\]|!|<`)
+var risky = lazy.Regexp(`\\.|<[A-Za-z][A-Za-z0-9+.-]+:[^\s<>]*>|<[\w.+-]+@[\w.-]+>|\[\^[^\]\s<]+\]|!|<`)
 
 // A Passage is one cell's Markdown, ready for a page.
 type Passage struct {
@@ -113,7 +115,7 @@ type Heading struct {
 // NewPassage converts a source. The scope keeps its footnotes apart from those of other passages.
 func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 	s := surveyOf(source)
-	p := Passage{Markdown: strings.Trim(rewrite(source, risky, func(match string, offset int) string {
+	p := Passage{Markdown: strings.Trim(rewrite(source, risky(), func(match string, offset int) string {
 		switch {
 		case s.inCode(offset):
 		case match == "<":
@@ -147,11 +149,11 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 	return p, err
 }
 
-var tag = regexp.MustCompile(`<sup .*?</sup>|<[^>]*>`)
+var tag = lazy.Regexp(`<sup .*?</sup>|<[^>]*>`)
 
 // plain strips our own renderer's tags, and footnote marks with them.
 func plain(markup string) string {
-	return strings.TrimSpace(html.UnescapeString(tag.ReplaceAllString(markup, "")))
+	return strings.TrimSpace(html.UnescapeString(tag().ReplaceAllString(markup, "")))
 }
 
 // Anchors names a page's headings as GitHub does, so that links work in every format.

@@ -1,17 +1,18 @@
 package prose
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{\{[^{}\n]*\}\}`)
-	dottedName  = regexp.MustCompile(`^(params\.\w+|[\w-]+\.\w+\.\w+(\[.*\])?)(:\S+)?$`)
-	reference   = regexp.MustCompile(`^([\w-]+)(?:\.(figure|table)(?:\[([1-9]\d{0,3})\])?)?$`)
+	placeholder = lazy.Regexp(`\{\{[^{}\n]*\}\}`)
+	dottedName  = lazy.Regexp(`^(params\.\w+|[\w-]+\.\w+\.\w+(\[.*\])?)(:\S+)?$`)
+	reference   = lazy.Regexp(`^([\w-]+)(?:\.(figure|table)(?:\[([1-9]\d{0,3})\])?)?$`)
 )
 
 // Fill replaces each {{ name }}, other than a reference, with its value, as text. Lookup gets the name
@@ -19,13 +20,13 @@ var (
 // our names is replaced, so that other template languages can be quoted.
 func Fill(source string, lookup func(name, written string) string) string {
 	s := surveyOf(source)
-	return rewrite(source, placeholder, func(written string, offset int) string {
+	return rewrite(source, placeholder(), func(written string, offset int) string {
 		name := strings.TrimSpace(written[2 : len(written)-2])
 		switch _, refers := referenceOf(name); {
 		case refers:
 		case !s.inCode(offset):
 			return Escape(lookup(name, written))
-		case dottedName.MatchString(name):
+		case dottedName().MatchString(name):
 			// Code has no escapes, so what could end it must go.
 			return strings.NewReplacer("`", "'", "~~~", "~ ~ ~").Replace(words.Line(lookup(name, written)))
 		}
@@ -41,7 +42,7 @@ type Reference struct {
 }
 
 func referenceOf(name string) (Reference, bool) {
-	match := reference.FindStringSubmatch(name)
+	match := reference().FindStringSubmatch(name)
 	if match == nil || match[1] == "params" {
 		return Reference{}, false
 	}
@@ -55,7 +56,7 @@ func Refer(source string, resolve func(r Reference, written string) (name, ancho
 		return source
 	}
 	s := surveyOf(source)
-	return rewrite(source, placeholder, func(written string, offset int) string {
+	return rewrite(source, placeholder(), func(written string, offset int) string {
 		r, refers := referenceOf(strings.TrimSpace(written[2 : len(written)-2]))
 		if !refers || s.inCode(offset) {
 			return written
@@ -74,14 +75,17 @@ func Link(name, anchor string) string {
 
 var (
 	// markup matches what could start emphasis, a link, a tag, an entity, maths or a bare address.
-	markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?i:www)\\.|[\\pL\\pN]_+[\\pL\\pN]|_")
+	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?i:www)\\.|[\\pL\\pN]_+[\\pL\\pN]|_")
 	// blockStart matches what would make a line a list item, a rule or a heading's underline.
-	blockStart = regexp.MustCompile(`^(\d+)([.)])( |$)|^()([-+=:])()`)
+	blockStart = lazy.Regexp(`^(\d+)([.)])( |$)|^()([-+=:])()`)
 )
 
 // Escape writes any text as one line of Markdown that shows just that text.
 func Escape(text string) string {
-	escaped := markup.ReplaceAllStringFunc(strings.TrimSpace(words.Line(text)), func(match string) string {
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		return text // as most names and counts are, and the patterns are slow
+	}
+	escaped := markup().ReplaceAllStringFunc(strings.TrimSpace(words.Line(text)), func(match string) string {
 		switch {
 		case len(match) > 1 && strings.Contains(match, "_") && match[0] != '&':
 			return match // inside a word, an underscore is plain
@@ -90,7 +94,7 @@ func Escape(text string) string {
 		}
 		return `\` + match
 	})
-	return blockStart.ReplaceAllString(escaped, `${1}\${2}${5}${3}`)
+	return blockStart().ReplaceAllString(escaped, `${1}\${2}${5}${3}`)
 }
 
 // Fenced writes a block of code, inside a longer fence than any in it.

@@ -3,16 +3,16 @@ package query
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
-var unknownColumn = regexp.MustCompile(`no such column: (?:\w+\.)?(".*"|.*?)( - should this be.*)?$`)
+var unknownColumn = lazy.Regexp(`no such column: (?:\w+\.)?(".*"|.*?)( - should this be.*)?$`)
 
 // explain puts SQLite's error in the user's terms.
 func (s *session) explain(err error) error {
@@ -33,7 +33,7 @@ func (s *session) reword(message string) *Error {
 	for _, source := range s.sources {
 		tables, columns = append(tables, source.Name), append(columns, source.Names()...)
 	}
-	if match := unknownColumn.FindStringSubmatch(message); match != nil {
+	if match := unknownColumn().FindStringSubmatch(message); match != nil {
 		name := strings.Trim(match[1], `"`)
 		message = words.Unknown("column", name, columns)
 		if !strings.Contains(message, "did you mean") {

@@ -3,13 +3,13 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/table"
 )
 
@@ -131,7 +131,7 @@ func (g *guards) ungrouped(columns, keys terms) (expressions []string) {
 
 func isStar(item terms) bool { return item.at(len(item) - 1).is("*") }
 
-var aggregateName = regexp.MustCompile(`^(count|sum|total|avg|min|max|median|mode|corr|every|some|percentile|group_concat|string_agg|(jsonb?_group|percentile|stddev|var|covar|regr|skewness|kurtosis)_\w+)$`)
+var aggregateName = lazy.Regexp(`^(count|sum|total|avg|min|max|median|mode|corr|every|some|percentile|group_concat|string_agg|(jsonb?_group|percentile|stddev|var|covar|regr|skewness|kurtosis)_\w+)$`)
 
 // aggregates returns the calls that combine a group's rows, and the names that stand outside them.
 func aggregates(list terms) (calls, names terms) {
@@ -141,7 +141,7 @@ func aggregates(list terms) (calls, names terms) {
 		case t.isQuery() || list.at(i-1).is("over", "filter", "as", "collate"):
 		case t.kind == nameTerm:
 			names = append(names, t)
-		case t.kind == callTerm && aggregateName.MatchString(t.word) && !isWindow && (!t.calls("min", "max") || len(t.inner.items()) == 1):
+		case t.kind == callTerm && aggregateName().MatchString(t.word) && !isWindow && (!t.calls("min", "max") || len(t.inner.items()) == 1):
 			calls = append(calls, t)
 		default:
 			moreCalls, moreNames := aggregates(t.inner)

@@ -3,13 +3,13 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -85,14 +85,14 @@ func (h *habits) check(list terms) error {
 const forDates = "julianday(x) counts a date in days, and date(x, '+1 day') moves one"
 
 // keptType matches the names that SQLite takes for text or for a kind of number. It takes any other for a number too.
-var keptType = regexp.MustCompile(`^(u?(tiny|small|medium|big|huge)?int(eger|\d*)|unsigned|n?(var)?char(acter)?|text|clob|blob|real|float\d*|double|numeric|decimal|number)$`)
+var keptType = lazy.Regexp(`^(u?(tiny|small|medium|big|huge)?int(eger|\d*)|unsigned|n?(var)?char(acter)?|text|clob|blob|real|float\d*|double|numeric|decimal|number)$`)
 
 func castAdvice(inner terms) string {
 	_, rest := inner.until("as")
 	switch to := rest.at(1); {
 	case to.calls("numeric", "decimal", "number"):
 		return "this CAST would not round; write round(x, DIGITS)"
-	case keptType.MatchString(to.word):
+	case keptType().MatchString(to.word):
 		return ""
 	case strings.Contains(to.word, "date") || strings.Contains(to.word, "time"):
 		return "dates are text in SQLite, and this CAST would keep only the year; write date(x), datetime(x) or time(x)"

@@ -10,14 +10,15 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/table"
 )
 
-var slash = regexp.MustCompile("'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^]]*]|--.*|/\\*(?s:.*?)\\*/|/")
+var slash = lazy.Regexp("'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^]]*]|--.*|/\\*(?s:.*?)\\*/|/")
 
 // realDivision keeps / from truncating, so that whole numbers can stay whole everywhere else, as in year || '-01-01'.
 func realDivision(sql string) string {
-	return slash.ReplaceAllStringFunc(sql, func(match string) string {
+	return slash().ReplaceAllStringFunc(sql, func(match string) string {
 		if match == "/" {
 			return "*1.0/"
 		}
@@ -26,7 +27,7 @@ func realDivision(sql string) string {
 }
 
 func uncommented(sql string) string {
-	return slash.ReplaceAllStringFunc(sql, func(match string) string {
+	return slash().ReplaceAllStringFunc(sql, func(match string) string {
 		if strings.HasPrefix(match, "--") || strings.HasPrefix(match, "/*") {
 			return " "
 		}
@@ -62,11 +63,11 @@ func compareCodes(a, b []byte) int {
 
 const againstNumber = `\s*(?:(=|<>|!=|(?:not\s+)?in\s*\()|[<>]=?|(?:not\s+)?between\s)\s*-?\d`
 
-var textFunction = regexp.MustCompile(`(?i)\b(strftime|date|datetime|substr|substring)\s*\([^()]*\)` + againstNumber)
+var textFunction = lazy.Regexp(`(?i)\b(strftime|date|datetime|substr|substring)\s*\([^()]*\)` + againstNumber)
 
 // checkComparisons refuses to compare text with a bare number, which SQLite answers by spelling, or always alike.
 func (s *session) checkComparisons(expression string) error {
-	if match := textFunction.FindStringSubmatch(expression); match != nil {
+	if match := textFunction().FindStringSubmatch(expression); match != nil {
 		return &Error{match[1] + " gives text, which cannot be compared with a number; put the number in 'quotes', or use CAST(… AS INTEGER)", match[0]}
 	}
 	for _, r := range s.reads {

@@ -7,12 +7,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/table"
 )
 
@@ -72,7 +72,7 @@ func (s *session) evaluate(t *table.Table, operator, expression string, params P
 	return Result{c, reads}, nil
 }
 
-var quotedFlag = regexp.MustCompile(`(?i)'(true|false)'`)
+var quotedFlag = lazy.Regexp(`(?i)'(true|false)'`)
 
 // checkReads refuses what SQLite would answer wrongly without a word.
 func (s *session) checkReads(expression string) error {
@@ -85,10 +85,10 @@ func (s *session) checkReads(expression string) error {
 	}
 	isFlag := func(r Read) bool { return r.Kind == table.Flag }
 	mayMeanText := slices.ContainsFunc(s.reads, func(r Read) bool {
-		return slices.ContainsFunc(r.Levels, func(level string) bool { return quotedFlag.MatchString("'" + level + "'") })
+		return slices.ContainsFunc(r.Levels, func(level string) bool { return quotedFlag().MatchString("'" + level + "'") })
 	})
 	if i := slices.IndexFunc(s.reads, isFlag); i >= 0 && !mayMeanText {
-		if word := quotedFlag.FindString(expression); word != "" {
+		if word := quotedFlag().FindString(expression); word != "" {
 			return &Error{fmt.Sprintf("column %q is true or false, which equals no text; write %s without quotes", s.reads[i].Name, word), word}
 		}
 	}

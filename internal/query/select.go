@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -32,7 +32,7 @@ func Select(ctx context.Context, sources []Source, sql string, params Params) (*
 
 // Counting returns a query for the number of rows that a SELECT gives, in the column rows. Anything else stays, to be refused.
 func Counting(sql string) string {
-	if !selectStart.MatchString(uncommented(sql)) {
+	if !selectStart().MatchString(uncommented(sql)) {
 		return sql
 	}
 	return `SELECT count(*) AS "rows" FROM (` + strings.TrimRight(uncommented(sql), "; \t\n") + ")"
@@ -41,10 +41,10 @@ func Counting(sql string) string {
 // Mentions reports whether SQL may name a table or a column.
 func Mentions(sql, name string) bool { return strings.Contains(foldASCII(sql), foldASCII(name)) }
 
-var selectStart = regexp.MustCompile(`(?i)^\s*(select|with|values)\b`)
+var selectStart = lazy.Regexp(`(?i)^\s*(select|with|values)\b`)
 
 func selectRows(ctx context.Context, sources []Source, sql string, params Params, run bool) (*table.Table, []Read, error) {
-	if !selectStart.MatchString(uncommented(sql)) {
+	if !selectStart().MatchString(uncommented(sql)) {
 		return nil, nil, &Error{Message: "this must be one SELECT, as in SELECT count(*) AS n FROM data"}
 	}
 	type answer struct {

@@ -1,9 +1,10 @@
 package query
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"dossier/internal/lazy"
 )
 
 // A term is a piece of valid SQL. Terms are no syntax tree: they only nest as the brackets do.
@@ -32,7 +33,7 @@ const (
 )
 
 var (
-	token = regexp.MustCompile(`--.*|/\*(?s:.*?)\*/|('(?:[^']|'')*')|("(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^]]*])|(\.?\d[\d.]*(?:[eE][-+]?\d+)?\w*)|(:?[\w\x{80}-\x{10ffff}]+)|\|\||<[<=>]|>[>=]|[!=]=|->>?|\S`)
+	token = lazy.Regexp(`--.*|/\*(?s:.*?)\*/|('(?:[^']|'')*')|("(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^]]*])|(\.?\d[\d.]*(?:[eE][-+]?\d+)?\w*)|(:?[\w\x{80}-\x{10ffff}]+)|\|\||<[<=>]|>[>=]|[!=]=|->>?|\S`)
 	// keywords has those that shape a SELECT, or may stand before a bracket.
 	keywords = strings.Fields(`all and as between by case collate distinct else end except exists filter from glob group having in intersect is
 		join like limit materialized not null on or order over select then union using values when where window with`)
@@ -40,7 +41,7 @@ var (
 
 func parseTerms(sql string) terms {
 	open := []term{{}}
-	for _, at := range token.FindAllStringSubmatchIndex(sql, -1) {
+	for _, at := range token().FindAllStringSubmatchIndex(sql, -1) {
 		t, list := term{word: sql[at[0]:at[1]], start: at[0], end: at[1]}, &open[len(open)-1].inner
 		switch last := len(*list) - 1; {
 		case at[2] >= 0:

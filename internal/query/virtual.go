@@ -2,12 +2,12 @@ package query
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"dossier/internal/lazy"
 	"dossier/table"
 )
 
@@ -18,7 +18,7 @@ const rowColumn = "dossier row"
 const flagType = "BOOLEAN"
 
 // allColumns matches the ways to read columns without naming them.
-var allColumns = regexp.MustCompile(`(?i)(\b(select|distinct|all)|[,.])\s*\*|\bnatural\b|\bin\b\s*[^\s(]`)
+var allColumns = lazy.Regexp(`(?i)(\b(select|distinct|all)|[,.])\s*\*|\bnatural\b|\bin\b\s*[^\s(]`)
 
 // expose shows a table to SQL without copying it.
 // Of one that is wider than SQLite allows, it shows the columns that the SQL may name.
@@ -26,7 +26,7 @@ func expose(db *sqlite3.Conn, source Source, sql string) error {
 	if len(source.Columns) == 0 {
 		return nil
 	}
-	columns, text, readsAll := source.Columns, foldASCII(sql), allColumns.MatchString(uncommented(sql))
+	columns, text, readsAll := source.Columns, foldASCII(sql), allColumns().MatchString(uncommented(sql))
 	unread := func(c *table.Column) bool {
 		name := foldASCII(c.Name)
 		return !readsAll && !strings.Contains(text, name) && !strings.ContainsAny(name, "\"'`") // a quote in a name is doubled

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 )
 
 // hubCard is the front matter of a model's README.md on the Hugging Face Hub.
@@ -122,15 +122,15 @@ var hubLicenses = strings.Fields(`
 	openmdw-1.0 openrail openrail++ osl-3.0 other pddl postgresql unknown unlicense wtfpl zlib`)
 
 var (
-	notInSlug = regexp.MustCompile(`[^a-z0-9.]+`)
+	notInSlug = lazy.Regexp(`[^a-z0-9.]+`)
 	// licenceFiller matches what a licence's name can lose and still be the same licence.
-	licenceFiller = regexp.MustCompile(`^the |,? \b(licen[cs]e|version)\b|-only$`)
+	licenceFiller = lazy.Regexp(`^the |,? \b(licen[cs]e|version)\b|-only$`)
 )
 
 // hubLicense returns the Hub's id for a licence, or else other and a name in the Hub's alphabet.
 func hubLicense(licence string) (id string, name quoted) {
 	lower := strings.ToLower(strings.Join(strings.Fields(licence), " "))
-	for _, id := range []string{lower, strings.ReplaceAll(licenceFiller.ReplaceAllString(lower, ""), " ", "-")} {
+	for _, id := range []string{lower, strings.ReplaceAll(licenceFiller().ReplaceAllString(lower, ""), " ", "-")} {
 		if lower == "" || slices.Contains(hubLicenses, id) {
 			return id, ""
 		}
@@ -143,5 +143,5 @@ func hubLicense(licence string) (id string, name quoted) {
 }
 
 func slug(text string) string {
-	return strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(text), "-"), "-.")
+	return strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(text), "-"), "-.")
 }

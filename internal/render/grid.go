@@ -2,13 +2,13 @@ package render
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"dossier/document"
+	"dossier/internal/lazy"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
@@ -38,7 +38,7 @@ type row struct {
 
 type entry struct{ Text, Class string }
 
-var isDate = regexp.MustCompile(`^\d{4}-\d\d(-\d\d([T ][\d:]+Z?)?)?$`)
+var isDate = lazy.Regexp(`^\d{4}-\d\d(-\d\d([T ][\d:]+Z?)?)?$`)
 
 // add appends a row with a text for each column.
 func (g *grid) add(texts ...string) {
@@ -52,7 +52,7 @@ func (g *grid) add(texts ...string) {
 			e.Class = "hash"
 		case tones[text] != "":
 			e.Class = tones[text]
-		case isDate.MatchString(text):
+		case isDate().MatchString(text):
 			e.Class = "date"
 		case slices.ContainsFunc(strings.Fields(text), func(word string) bool { return utf8.RuneCountInString(word) > 14 }):
 			e.Class = "long" // may break anywhere, which would look crude in short words
@@ -130,7 +130,7 @@ func numberFormat(digits document.Digits, c *table.Column) func(float64) string 
 	return func(x float64) string { return words.Fixed(x, decimals) }
 }
 
-var codeName = regexp.MustCompile(`(?i)(^|[^a-z])(id|code|zip|key|row)$`)
+var codeName = lazy.Regexp(`(?i)(^|[^a-z])(id|code|zip|key|row)$`)
 
 // givenFormat shows every place of numbers that have been rounded to four or
 // fewer. Others share their places, with three digits of the smallest if that takes at most three more.
@@ -142,7 +142,7 @@ func givenFormat(c *table.Column) func(float64) string {
 			largest, smallest, places = max(largest, x), min(smallest, x), max(places, len(fraction))
 		}
 	}
-	if places == 0 && (smallest >= 1700 && largest <= 2200 || codeName.MatchString(c.Name)) {
+	if places == 0 && (smallest >= 1700 && largest <= 2200 || codeName().MatchString(c.Name)) {
 		return words.Scale{Plain: true}.Format
 	} else if places > 4 {
 		if places = words.Decimals(smallest, 3); places > words.Decimals(largest, 3)+3 {

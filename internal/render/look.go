@@ -9,12 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"text/template"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/templates"
 )
@@ -29,13 +29,13 @@ type Look struct {
 // A TemplateError is a fault in a template, with its file and line.
 type TemplateError struct{ error }
 
-var templatePrefix = regexp.MustCompile(`^(html/)?template: ?|executing ".*?" | in type .*`)
+var templatePrefix = lazy.Regexp(`^(html/)?template: ?|executing ".*?" | in type .*`)
 
 func templateError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return TemplateError{errors.New(templatePrefix.ReplaceAllString(err.Error(), ""))}
+	return TemplateError{errors.New(templatePrefix().ReplaceAllString(err.Error(), ""))}
 }
 
 // Default returns Dossier's own look.
@@ -54,7 +54,7 @@ func Load(dir string) (*Look, error) {
 	defer root.Close()
 	f := &folder{dir: dir, files: root.FS(), unused: map[string]bool{}}
 	for _, entry := range entries {
-		if name := entry.Name(); !litter.MatchString(name) {
+		if name := entry.Name(); !litter().MatchString(name) {
 			f.unused[name] = true
 		}
 	}
@@ -65,7 +65,7 @@ func Load(dir string) (*Look, error) {
 }
 
 // litter matches what editors and file managers leave in a folder.
-var litter = regexp.MustCompile(`^[.#]|~$|^(Thumbs\.db|desktop\.ini)$`)
+var litter = lazy.Regexp(`^[.#]|~$|^(Thumbs\.db|desktop\.ini)$`)
 
 // A folder is the user's templates, being read.
 type folder struct {
@@ -100,16 +100,16 @@ func (f *folder) fault(s source, offset int, format string, args ...any) {
 }
 
 var (
-	endsElement = regexp.MustCompile(`(?i)</(script|style)|<!--`)
+	endsElement = lazy.Regexp(`(?i)</(script|style)|<!--`)
 	// scriptPadding is whole-line comments and indentation.
-	scriptPadding = regexp.MustCompile(`(?m)^ *(//.*\n|\n)?`)
-	fontFace      = regexp.MustCompile(`@font-face\s*\{[^}]*\}`)
+	scriptPadding = lazy.Regexp(`(?m)^ *(//.*\n|\n)?`)
+	fontFace      = lazy.Regexp(`@font-face\s*\{[^}]*\}`)
 )
 
 // inline reads a file that will stand inside an element of the page.
 func (f *folder) inline(name string) source {
 	s := f.read(name)
-	if at := endsElement.FindStringIndex(s.text); at != nil {
+	if at := endsElement().FindStringIndex(s.text); at != nil {
 		f.fault(s, at[0], "%s would break the element that holds this file", s.text[at[0]:at[1]])
 	}
 	return s
@@ -119,9 +119,9 @@ func (f *folder) look() (*Look, error) {
 	figureCSS, pageCSS, extraCSS := f.style("figure.css"), f.style("page.css"), f.style("extra.css")
 	script, html, markdown := f.inline("page.js"), f.read("report.html"), f.read("report.md")
 	// A font is left out of figures' own files, which would each repeat it.
-	l := &Look{pageCSS: figureCSS + pageCSS + extraCSS, figureCSS: figureCSS + fontFace.ReplaceAllString(extraCSS, ""), script: script.text}
+	l := &Look{pageCSS: figureCSS + pageCSS + extraCSS, figureCSS: figureCSS + fontFace().ReplaceAllString(extraCSS, ""), script: script.text}
 	if !script.own {
-		l.script = scriptPadding.ReplaceAllString(script.text, "")
+		l.script = scriptPadding().ReplaceAllString(script.text, "")
 	}
 	var htmlErr, markdownErr error
 	l.html, htmlErr = htmltemplate.New(html.path).Funcs(htmlFuncs).Parse(html.text)
@@ -134,7 +134,7 @@ func (f *folder) look() (*Look, error) {
 }
 
 // cssPart matches a comment, an address, an import, a string or white space.
-var cssPart = regexp.MustCompile(`(?s)/\*.*?\*/\s*|url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|@import|"[^"\n]*"|'[^'\n]*'|\s+`)
+var cssPart = lazy.Regexp(`(?s)/\*.*?\*/\s*|url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|@import|"[^"\n]*"|'[^'\n]*'|\s+`)
 
 var assetTypes = map[string]string{
 	".woff2": "font/woff2", ".woff": "font/woff", ".ttf": "font/ttf", ".otf": "font/otf",
@@ -145,9 +145,9 @@ var assetTypes = map[string]string{
 func (f *folder) style(name string) string {
 	s, done := f.inline(name), 0
 	var out strings.Builder
-	for _, at := range cssPart.FindAllStringSubmatchIndex(s.text, -1) {
+	for _, at := range cssPart().FindAllStringSubmatchIndex(s.text, -1) {
 		part := s.text[at[0]:at[1]]
-		switch address := string(cssPart.ExpandString(nil, "$1$2$3", s.text, at)); {
+		switch address := string(cssPart().ExpandString(nil, "$1$2$3", s.text, at)); {
 		case strings.HasPrefix(part, "/*"):
 			part = ""
 		case strings.TrimSpace(part) == "":

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"dossier/document"
 	"dossier/internal/files"
+	"dossier/internal/lazy"
 )
 
 const notebookName = "report.ipynb"
@@ -80,16 +80,16 @@ func imageTag(_ string, i document.Image) string {
 	return fmt.Sprintf(`<img alt="%s"%s src="%s">`, inAttribute.Replace(html.EscapeString(i.Alt)), width, dataURI(i.Type, i.Bytes))
 }
 
-var sealed = regexp.MustCompile(`^(\{\s*"metadata": \{\s*"dossier_sha256": ")[0-9a-f]*`)
+var sealed = lazy.Regexp(`^(\{\s*"metadata": \{\s*"dossier_sha256": ")[0-9a-f]*`)
 
 // seal writes a notebook's hash into it. A signature would not do, since Jupyter keeps one when it saves the reader's edits.
 func seal(content []byte) []byte {
-	blank := sealed.ReplaceAll(content, []byte("$1"))
-	return sealed.ReplaceAll(blank, []byte("${1}"+files.Input{Bytes: blank}.SHA256()))
+	blank := sealed().ReplaceAll(content, []byte("$1"))
+	return sealed().ReplaceAll(blank, []byte("${1}"+files.Input{Bytes: blank}.SHA256()))
 }
 
 // untouched reports whether a notebook is as we wrote it, but for the line endings that git may give it.
 func untouched(content []byte) bool {
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-	return sealed.Match(content) && bytes.Equal(seal(content), content)
+	return sealed().Match(content) && bytes.Equal(seal(content), content)
 }

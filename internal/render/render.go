@@ -8,23 +8,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"dossier/document"
 	"dossier/internal/files"
+	"dossier/internal/lazy"
 	"dossier/templates"
 )
 
 const signature = "<!-- " + templates.Signature + " -->"
 
-var signed = regexp.MustCompile(`<!-- Written by Dossier\.|^\{\s*"format":\s*\d+,\s*"generator":\s*"Dossier |^tree\ngenerator=Dossier `)
+var signed = lazy.Regexp(`<!-- Written by Dossier\.|^\{\s*"format":\s*\d+,\s*"generator":\s*"Dossier |^tree\ngenerator=Dossier `)
 
-var hashedName = regexp.MustCompile(`^figures/[\w-]+\.([0-9a-f]{12})\.\w+$`)
+var hashedName = lazy.Regexp(`^figures/[\w-]+\.([0-9a-f]{12})\.\w+$`)
 
 // Ours reports whether this package wrote a file. A picture can hold no signature, so its name has its hash.
 func Ours(name string, content io.Reader) bool {
-	if match := hashedName.FindStringSubmatch(name); match != nil {
+	if match := hashedName().FindStringSubmatch(name); match != nil {
 		picture, err := io.ReadAll(content)
 		return err == nil && shortHash(picture) == match[1]
 	}
@@ -33,7 +33,7 @@ func Ours(name string, content io.Reader) bool {
 		return err == nil && untouched(whole)
 	}
 	head, err := io.ReadAll(io.LimitReader(content, signedWithin))
-	return err == nil && signed.Match(head)
+	return err == nil && signed().Match(head)
 }
 
 // signedWithin is how many bytes at a file's start must hold its signature.
@@ -41,7 +41,7 @@ const signedWithin = 512
 
 // sign adds the signature where a template left it out. Front matter must come first, so there it is a YAML comment.
 func sign(page []byte) []byte {
-	if signed.Match(page[:min(len(page), signedWithin)]) {
+	if signed().Match(page[:min(len(page), signedWithin)]) {
 		return page
 	} else if rest, found := bytes.CutPrefix(page, []byte("---\n")); found {
 		return slices.Concat([]byte("---\n# "+signature+"\n"), rest)

@@ -3,8 +3,9 @@ package source
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"strconv"
+
+	"dossier/internal/lazy"
 )
 
 // Markup steps through the tags of a workbook's two large parts, its sheet and
@@ -70,7 +71,7 @@ func (m *markup) attribute() (name, value []byte) {
 }
 
 // excelEscape is how a workbook writes a character that XML cannot hold.
-var excelEscape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+var excelEscape = lazy.Regexp(`_x[0-9A-Fa-f]{4}_`)
 
 // text takes the characters after an opening tag.
 func (m *markup) text() (text []byte) {
@@ -87,7 +88,7 @@ func (m *markup) text() (text []byte) {
 	if text, m.rest = m.rest[:end:end], m.rest[end:]; plain {
 		return text
 	}
-	text = excelEscape.ReplaceAllFunc([]byte(html.UnescapeString(string(text))), func(escape []byte) []byte {
+	text = excelEscape().ReplaceAllFunc([]byte(html.UnescapeString(string(text))), func(escape []byte) []byte {
 		character, _ := strconv.ParseUint(string(escape[2:6]), 16, 16) // four hexadecimal digits
 		return []byte(string(rune(character)))
 	})

@@ -1,16 +1,17 @@
 package source
 
 import (
-	"regexp"
 	"strings"
+
+	"dossier/internal/lazy"
 
 	"github.com/klauspost/compress/zip"
 )
 
 var (
 	// literals matches what a number format shows as it is, and its colours and locales.
-	literals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i)general|am/pm`)
-	elapsed  = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
+	literals = lazy.Regexp(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i)general|am/pm`)
+	elapsed  = lazy.Regexp(`(?i)\[(h+|m+|s+)\]`)
 )
 
 // readStyles finds the styles that show a number as a date or a time, or pad it with zeros as a code.
@@ -32,13 +33,13 @@ func (w *workbook) readStyles(part *zip.File) error {
 		}
 	}
 	for _, f := range sheet.Formats {
-		code := strings.ToLower(literals.ReplaceAllString(f.Code, ""))
+		code := strings.ToLower(literals().ReplaceAllString(f.Code, ""))
 		s := style{time: strings.ContainsAny(code, "hs")}
 		s.date = strings.ContainsAny(code, "yd") || !s.time && strings.Contains(code, "m")
 		if len(f.Code) > 1 && len(f.Code) < 30 && strings.Trim(f.Code, "0") == "" {
 			s.digits = len(f.Code)
 		}
-		if formats[f.ID] = s; elapsed.MatchString(f.Code) {
+		if formats[f.ID] = s; elapsed().MatchString(f.Code) {
 			formats[f.ID] = style{}
 		}
 	}

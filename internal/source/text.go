@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"dossier/internal/files"
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -79,8 +79,8 @@ func (t textFile) head(line int) (c chunk, err error) {
 
 var (
 	errEmpty   = errors.New("it is empty")
-	jsonObject = regexp.MustCompile(`^\s*(//.*\s*)?\{\s*["}']`)
-	jsonList   = regexp.MustCompile(`^\s*\[\s*[{\[]`)
+	jsonObject = lazy.Regexp(`^\s*(//.*\s*)?\{\s*["}']`)
+	jsonList   = lazy.Regexp(`^\s*\[\s*[{\[]`)
 )
 
 func (r *reader) readText(ctx context.Context, content *io.SectionReader, gzipped bool) (*File, error) {
@@ -115,11 +115,11 @@ func (r *reader) readText(ctx context.Context, content *io.SectionReader, gzippe
 	}
 	scan := f.scan
 	switch {
-	case jsonList.Match(head.text):
+	case jsonList().Match(head.text):
 		return nil, errors.New(`it is one JSON list, and not JSON Lines; write one object on each line, as pandas does with to_json(orient="records", lines=True)`)
 	case bytes.HasPrefix(head.text, []byte("```")):
 		return nil, fmt.Errorf("line %d is a Markdown code fence; remove it, and the one at the end", start)
-	case jsonObject.Match(head.text):
+	case jsonObject().Match(head.text):
 		format = "JSON Lines"
 		scan, err = f.layOutObjects(head)
 	default:

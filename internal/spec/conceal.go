@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"dossier/internal/lazy"
 )
 
 // Hidden is what a report records in place of a secret.
@@ -14,21 +16,21 @@ const mask = "∗"
 
 var (
 	// connection matches a database's URL, or any other that has a password.
-	connection = regexp.MustCompile(`(?i)\b((postgres(ql)?|trino)://|[a-z+]+://[^\s/:@]*:[^\s/@]*@)(\{\{[^{}]*\}\}|\S)*(\{\{[^{}]*\}\}|[^\s"',\]}])`)
-	masked     = regexp.MustCompile(mask + "+")
+	connection = lazy.Regexp(`(?i)\b((postgres(ql)?|trino)://|[a-z+]+://[^\s/:@]*:[^\s/@]*@)(\{\{[^{}]*\}\}|\S)*(\{\{[^{}]*\}\}|[^\s"',\]}])`)
+	masked     = lazy.Regexp(mask + "+")
 )
 
 func masking(secret string) string { return strings.Repeat(mask, utf8.RuneCountInString(secret)) }
 
 // HideConnections replaces any connection strings in a text.
-func HideConnections(text string) string { return connection.ReplaceAllString(text, Hidden) }
+func HideConnections(text string) string { return connection().ReplaceAllString(text, Hidden) }
 
 // Conceal keeps the node's value, and those of the params in it, out of messages and out of [File.Public].
 func (n *Node) Conceal() {
 	if n.kind != scalar {
 		return
 	}
-	for _, match := range paramReference.FindAllStringSubmatch(n.text, -1) {
+	for _, match := range paramReference().FindAllStringSubmatch(n.text, -1) {
 		if p, err := n.file.Param(match[1]); err == nil {
 			p.Shown = Hidden
 			n.Root().Child("params").Child(p.Name).cover()
@@ -60,5 +62,5 @@ func (n *Node) cover() {
 
 // Public returns the spec's text without what is concealed.
 func (f *File) Public() string {
-	return HideConnections(masked.ReplaceAllString(strings.Join(f.sources[0].lines, "\n"), Hidden))
+	return HideConnections(masked().ReplaceAllString(strings.Join(f.sources[0].lines, "\n"), Hidden))
 }

@@ -5,10 +5,11 @@ package spec
 import (
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -108,7 +109,7 @@ func (n *Node) at(line, column, length int) *Node {
 }
 
 // noBreakSpace matches one where YAML needs a plain space: in the indentation, or after a dash or a key.
-var noBreakSpace = regexp.MustCompile(`^[ -]*(\w+:)?\x{a0}`)
+var noBreakSpace = lazy.Regexp(`^[ -]*(\w+:)?\x{a0}`)
 
 func (s *source) syntaxProblem(err error) Problem {
 	fault, ok := errors.AsType[*yaml.LoadError](err)
@@ -117,7 +118,7 @@ func (s *source) syntaxProblem(err error) Problem {
 	}
 	p := Problem{Line: fault.Mark.Line, Column: max(1, fault.Mark.Column), Message: "not valid YAML: " + fault.Message}
 	line := s.lines[min(p.Line, len(s.lines))-1]
-	switch blank := slices.IndexFunc(s.lines[:min(p.Line, len(s.lines))], noBreakSpace.MatchString); {
+	switch blank := slices.IndexFunc(s.lines[:min(p.Line, len(s.lines))], noBreakSpace().MatchString); {
 	case strings.HasPrefix(line, "```"):
 		p.Message += "; remove the Markdown code fence"
 	case blank >= 0:

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 )
 
@@ -54,8 +54,8 @@ func (n *Node) flow() string {
 }
 
 var (
-	paramName      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	paramReference = regexp.MustCompile(`\{\{\s*params\.([^\s{}]*)\s*\}\}`)
+	paramName      = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	paramReference = lazy.Regexp(`\{\{\s*params\.([^\s{}]*)\s*\}\}`)
 )
 
 // SetParams reads the spec's params, with typed values in place of the defaults.
@@ -79,7 +79,7 @@ func (f *File) SetParams(typed map[string]string) {
 			p.value = value.retyped(text)
 		}
 		switch {
-		case !paramName.MatchString(p.Name):
+		case !paramName().MatchString(p.Name):
 			value.Key.Errorf("a param's name is made of letters, digits and underscores")
 		case p.value.kind == null:
 			value.Errorf("%s has no default; give it with -p %s=VALUE", p.Name, p.Name)
@@ -151,7 +151,7 @@ func (f *File) find(name string) *Param {
 
 // Param returns the param that is the node's whole value, or nil.
 func (n *Node) Param() *Param {
-	if match := paramReference.FindStringSubmatch(n.text); match != nil && match[0] == n.text {
+	if match := paramReference().FindStringSubmatch(n.text); match != nil && match[0] == n.text {
 		return n.file.find(match[1]) // resolve reports an unknown one
 	}
 	return nil
@@ -170,11 +170,11 @@ func (n *Node) resolve() (*Node, bool) {
 		return p.value.movedTo(n), p.value.kind != null
 	}
 	resolved, ok := *n, true
-	resolved.text = paramReference.ReplaceAllStringFunc(n.text, func(reference string) string {
+	resolved.text = paramReference().ReplaceAllStringFunc(n.text, func(reference string) string {
 		if n.file.Stopped() {
 			return ""
 		}
-		p, err := n.file.Param(paramReference.FindStringSubmatch(reference)[1])
+		p, err := n.file.Param(paramReference().FindStringSubmatch(reference)[1])
 		if err != nil {
 			n.Within(reference).Errorf("%v", err)
 			ok = false

@@ -62,7 +62,7 @@ func (p Problem) excerpt() string {
 	if p.Line > len(p.source.lines) {
 		return ""
 	}
-	line := []rune(words.Line(connection.ReplaceAllStringFunc(p.source.lines[p.Line-1], masking)))
+	line := []rune(words.Line(connection().ReplaceAllStringFunc(p.source.lines[p.Line-1], masking)))
 	start := min(p.Column-1, len(line))
 	end := min(start+min(p.Length, reach), len(line))
 	before, marked, after := string(line[:start]), string(line[start:end]), string(line[end:])

@@ -51,9 +51,9 @@ var (
 func FileSchema(root reflect.Type) *Schema {
 	s := SchemaOf(root)
 	s.Dialect, s.Type = "http://json-schema.org/draft-07/schema#", []string{"object"}
-	s.Definitions = map[string]*Schema{"param": {Type: []string{"string"}, Pattern: paramReference.String()}}
+	s.Definitions = map[string]*Schema{"param": {Type: []string{"string"}, Pattern: paramReference().String()}}
 	params := s.Properties["params"]
-	params.Type, params.PropertyNames = []string{"object", "null"}, &Schema{Pattern: paramName.String()}
+	params.Type, params.PropertyNames = []string{"object", "null"}, &Schema{Pattern: paramName().String()}
 	return s
 }
 

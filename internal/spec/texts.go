@@ -14,8 +14,8 @@ func (f *File) Texts(included, prose []*Node) (texts []string) {
 			texts = append(texts, n.Key.text)
 		}
 		if n.text != "" {
-			texts = append(texts, paramReference.ReplaceAllStringFunc(n.text, func(reference string) string {
-				if p := f.find(paramReference.FindStringSubmatch(reference)[1]); p != nil && room > 0 {
+			texts = append(texts, paramReference().ReplaceAllStringFunc(n.text, func(reference string) string {
+				if p := f.find(paramReference().FindStringSubmatch(reference)[1]); p != nil && room > 0 {
 					room -= len(p.Text())
 					return p.Text()
 				}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dossier/internal/dataset"
+	"dossier/internal/lazy"
 	"dossier/internal/num"
 	"dossier/internal/spec"
 	"dossier/internal/words"
@@ -58,7 +58,7 @@ func (p *plan) survey(ctx context.Context, loader *dataset.Loader, file *spec.Fi
 func review(loader *dataset.Loader, c *table.Column) column {
 	r := column{Column: c, Review: loader.Review(c), distinct: len(c.Levels)}
 	r.passedOver = r.Reason != "" && r.Refusal == ""
-	if c.Kind != table.Text && (r.Key || subjectName.MatchString(c.Name)) {
+	if c.Kind != table.Text && (r.Key || subjectName().MatchString(c.Name)) {
 		r.distinct = len(slices.Compact(num.Sorted(c.Numbers)))
 	}
 	if c.Kind == table.Text && !r.passedOver && r.distinct > 20 && isFreeText(c) {
@@ -76,7 +76,7 @@ func isFreeText(c *table.Column) bool {
 	return 2*lone > c.Len()-c.Gaps() || len(c.Levels) > 100 && spaces > 5*len(c.Levels)
 }
 
-var subjectName = regexp.MustCompile(`(?i)^(subject|patient|participant|person|customer|client|user|member|account|household|student|employee|device|session)([ _.-]?(id|no|nr|number|code|key|name))?$`)
+var subjectName = lazy.Regexp(`(?i)^(subject|patient|participant|person|customer|client|user|member|account|household|student|employee|device|session)([ _.-]?(id|no|nr|number|code|key|name))?$`)
 
 // leaveOut notes the columns that a build would pass over or refuse, and keeps the others as features.
 func (p *plan) leaveOut(s *survey) {
@@ -123,7 +123,7 @@ const fewestGroups = 10
 // One with gaps is only suggested, as it would cost rows.
 func (p *plan) chooseGroup(s *survey) {
 	repeats := slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool {
-		named := c.Key && c.Reason != "" || subjectName.MatchString(c.Name) && (c.Kind == table.Text || c.Whole())
+		named := c.Key && c.Reason != "" || subjectName().MatchString(c.Name) && (c.Kind == table.Text || c.Whole())
 		return !named || c.Refusal != "" || c.distinct < fewestGroups || c.distinct == c.Len()-c.Gaps()
 	})
 	if len(repeats) == 0 {
@@ -152,12 +152,12 @@ func (p *plan) suggestTime(s *survey) {
 	p.note("%s holds dates. If the model is to predict later rows from earlier ones, uncomment time, or its scores may be too good.", quote(name))
 }
 
-var factorName = regexp.MustCompile(`(?i)(^|[^\pL])(sex|gender|age|race|ethnicity|nationality|religion|disability|language|country|region)($|[^\pL])`)
+var factorName = lazy.Regexp(`(?i)(^|[^\pL])(sex|gender|age|race|ethnicity|nationality|religion|disability|language|country|region)($|[^\pL])`)
 
 // likelyFactors lists a few columns whose names suggest groups of people or places.
 func likelyFactors(s *survey) (names []string) {
 	for _, c := range s.columns {
-		if factorName.MatchString(c.Name) && c.Reason == "" && len(c.Levels) <= 20 && len(names) < 4 {
+		if factorName().MatchString(c.Name) && c.Reason == "" && len(c.Levels) <= 20 && len(names) < 4 {
 			names = append(names, c.Name)
 		}
 	}

@@ -2,19 +2,19 @@ package starter
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/model"
 	"dossier/table"
 )
 
 var (
-	className   = regexp.MustCompile(`(?i)(^|[^\pL])(y|target|label|class|species|category|type|digit|cluster|outcome|status|diagnosis)$`)
-	blandName   = regexp.MustCompile(`(?i)^(.|data(set)?|df|train(ing)?|test|table|export)$`)
-	outcomeName = regexp.MustCompile(`(?i)(^|[^\pL])(churn(ed)?|default(ed)?|fraud|survived|price|response|result)$`)
+	className   = lazy.Regexp(`(?i)(^|[^\pL])(y|target|label|class|species|category|type|digit|cluster|outcome|status|diagnosis)$`)
+	blandName   = lazy.Regexp(`(?i)^(.|data(set)?|df|train(ing)?|test|table|export)$`)
+	outcomeName = lazy.Regexp(`(?i)(^|[^\pL])(churn(ed)?|default(ed)?|fraud|survived|price|response|result)$`)
 )
 
 // chooseTask decides whether a few whole numbers are amounts or codes for classes.
@@ -23,7 +23,7 @@ func (p *plan) chooseTask(target *table.Column) string {
 	if n := len(values); target.Kind != table.Number || n <= 2 || n > 20 || target.Len() < 5*n || !target.Whole() {
 		return ""
 	}
-	codes := className.MatchString(target.Name) && values[0] >= 0 && values[len(values)-1] <= float64(len(values))
+	codes := className().MatchString(target.Name) && values[0] >= 0 && values[len(values)-1] <= float64(len(values))
 	task, why := "regression", "or classification, if these numbers are codes"
 	if codes {
 		task, why = "classification", "or regression, if these numbers are amounts"
@@ -39,7 +39,7 @@ func (p *plan) chooseTask(target *table.Column) string {
 func likelyTargets(s *survey) (names []string) {
 	usable := slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool { return c.Reason != "" || len(c.Distinct(2)) < 2 || len(c.Levels) > 20 })
 	for _, likely := range []func(c column) bool{
-		func(c column) bool { return className.MatchString(c.Name) || outcomeName.MatchString(c.Name) },
+		func(c column) bool { return className().MatchString(c.Name) || outcomeName().MatchString(c.Name) },
 		func(c column) bool { return c.Name == usable[len(usable)-1].Name },
 		func(c column) bool { return len(c.Distinct(3)) == 2 },
 	} {
@@ -55,7 +55,7 @@ func likelyTargets(s *survey) (names []string) {
 // describeTarget returns the count of the rarest class, or else of the rows.
 func (p *plan) describeTarget(t model.Target) (rarest int) {
 	name := p.Title
-	if p.Title = "What predicts " + p.Target; !strings.EqualFold(name, p.Target) && !blandName.MatchString(name) {
+	if p.Title = "What predicts " + p.Target; !strings.EqualFold(name, p.Target) && !blandName().MatchString(name) {
 		p.Title += " in " + name
 	}
 	if t.Task == model.Regression {

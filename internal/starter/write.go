@@ -4,13 +4,13 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"text/template"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/templates"
 )
@@ -78,16 +78,16 @@ func (p *plan) list(texts []string) string {
 func reference(name string) string { return `"{{ params.` + name + ` }}"` }
 
 var (
-	plainText = regexp.MustCompile(`^(\.\.?/)*[\pL_]([\pL\pN_ ./-]*[\pL\pN_.])?$`)
-	keyword   = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|null)$`)
+	plainText = lazy.Regexp(`^(\.\.?/)*[\pL_]([\pL\pN_ ./-]*[\pL\pN_.])?$`)
+	keyword   = lazy.Regexp(`(?i)^(true|false|yes|no|on|off|null)$`)
 	// unsafeInName matches what a file's name is better without.
-	unsafeInName = regexp.MustCompile(`[^\pL\pM\pN_.-]+`)
-	markup       = regexp.MustCompile(`[[:punct:]]`)
+	unsafeInName = lazy.Regexp(`[^\pL\pM\pN_.-]+`)
+	markup       = lazy.Regexp(`[[:punct:]]`)
 )
 
 // quote writes text as YAML on one line, which also suits a comment or a terminal. Go's escapes are all YAML's too.
 func quote(text string) string {
-	if plainText.MatchString(text) && !keyword.MatchString(text) {
+	if plainText().MatchString(text) && !keyword().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)
@@ -104,7 +104,7 @@ func some(names []string) string {
 
 // markdown lists names so that they stay text in a text cell.
 func markdown(names []string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(words.And(names)), " "), `\$0`)
+	return markup().ReplaceAllString(strings.Join(strings.Fields(words.And(names)), " "), `\$0`)
 }
 
 // stem returns a file's name without its extensions, of which data.csv.gz has two.
@@ -118,7 +118,7 @@ func stem(file string) string {
 
 // Name returns the name, without .yaml, of the spec for a data file. A shell needs no quotes around it.
 func Name(data string) string {
-	if name := strings.Trim(unsafeInName.ReplaceAllString(stem(data), "-"), "-."); name != "" {
+	if name := strings.Trim(unsafeInName().ReplaceAllString(stem(data), "-"), "-."); name != "" {
 		return name
 	}
 	return "report"

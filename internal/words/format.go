@@ -3,16 +3,17 @@ package words
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"dossier/internal/lazy"
 )
 
-var formatSpec = regexp.MustCompile(`^(\+?)(,?)(?:\.(\d\d?)([f%eg])|([d%]?))$`)
+var formatSpec = lazy.Regexp(`^(\+?)(,?)(?:\.(\d\d?)([f%eg])|([d%]?))$`)
 
 // ParseFormat reads a number's format as Python writes it, such as .1%, ,.0f, +.2f, .3g, .1e or d. It returns nil for an empty one.
 func ParseFormat(text string) (func(float64) string, error) {
-	match := formatSpec.FindStringSubmatch(text)
+	match := formatSpec().FindStringSubmatch(text)
 	if text == "" {
 		return nil, nil
 	} else if match == nil {

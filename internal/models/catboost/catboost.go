@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-faster/city"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/link"
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
@@ -56,10 +56,10 @@ type feature struct {
 	Hashes []int64 `json:"values"`
 }
 
-var start = regexp.MustCompile(`^\s*\{\s*"(features_info|ctr_data|model_info|oblivious_trees)"`)
+var start = lazy.Regexp(`^\s*\{\s*"(features_info|ctr_data|model_info|oblivious_trees)"`)
 
 // Recognises reports whether a file starts as CatBoost's do.
-func Recognises(content []byte) bool { return start.Match(content[:min(len(content), 200)]) }
+func Recognises(content []byte) bool { return start().Match(content[:min(len(content), 200)]) }
 
 const wayOut = "; save the model with joblib, and pass --trust"
 

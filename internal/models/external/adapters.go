@@ -14,11 +14,11 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/saved"
 	"dossier/table"
 )
@@ -101,7 +101,7 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 		// Rscript mangles long expressions, so the adapter arrives on the input.
 		const boot = `input<-file("stdin","r");eval(parse(text=URLdecode(readLines(input,1))))`
 		p, script = NewProcess([]string{cmp.Or(interpreter, "Rscript"), "-e", boot, path}, dir, limits), []byte(url.PathEscape(rAdapter)+"\n")
-		p.encode, m.Spell = encodeForR, func(name string) string { return notRName.ReplaceAllString(name, ".") }
+		p.encode, m.Spell = encodeForR, func(name string) string { return notRName().ReplaceAllString(name, ".") }
 	}
 	var g greeting
 	for line, err := p.exchange(ctx, script); ; line, err = p.exchange(ctx, nil) {
@@ -134,7 +134,7 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 }
 
 // notRName matches what read.csv turns into a dot.
-var notRName = regexp.MustCompile(`[^\pL\pN._]`)
+var notRName = lazy.Regexp(`[^\pL\pN._]`)
 
 // encodeForR needs no package to read. Tabs part the columns and spaces their
 // fields: a kind, the name, and the values. Numbers are in hexadecimal, which R reads exactly.

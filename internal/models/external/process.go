@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -69,7 +69,7 @@ func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if waiting, _ := p.output.Peek(p.output.Buffered()); replyStart.Match(reply) && replyStart.Match(waiting) {
+	if waiting, _ := p.output.Peek(p.output.Buffered()); replyStart().Match(reply) && replyStart().Match(waiting) {
 		return nil, errSurplus
 	}
 	return reply, nil
@@ -77,7 +77,7 @@ func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
 
 var (
 	// replyStart tells an answer from a message, such as a farewell.
-	replyStart = regexp.MustCompile(`(?m)^\s*(\{.*"predictions"|\[\s*(\{|\[|-?[\d.e+-]+\s*[,\]]))`)
+	replyStart = lazy.Regexp(`(?m)^\s*(\{.*"predictions"|\[\s*(\{|\[|-?[\d.e+-]+\s*[,\]]))`)
 	errSurplus = errors.New("it gave more answers than it was asked for, so they cannot be matched to rows; it must write exactly one line for each that it reads")
 )
 
@@ -144,7 +144,7 @@ func (p *Process) Close() error {
 		p.stop(0) // this closes the pipe, which ends the read
 		text = <-rest
 	}
-	if replyStart.Match(text) {
+	if replyStart().Match(text) {
 		return p.explain(errSurplus)
 	}
 	return nil

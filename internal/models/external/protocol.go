@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/saved"
 	"dossier/internal/num"
 	"dossier/internal/words"
@@ -33,7 +33,7 @@ func encodeSplit(rows *table.Table) []byte {
 }
 
 // notNumber matches what Python's json writes for numbers that JSON lacks.
-var notNumber = regexp.MustCompile(`([\[,:]\s*)(NaN|-?Infinity)`)
+var notNumber = lazy.Regexp(`([\[,:]\s*)(NaN|-?Infinity)`)
 
 // parseReply reads {"predictions": […]}, or just the list.
 func parseReply(reply []byte, rows int, classes []string) (model.Predictions, error) {
@@ -41,7 +41,7 @@ func parseReply(reply []byte, rows int, classes []string) (model.Predictions, er
 		reply = slices.Concat([]byte(`{"predictions":`), reply, []byte("}"))
 	}
 	if bytes.ContainsAny(reply, "NI") {
-		reply = notNumber.ReplaceAll(reply, []byte("${1}null"))
+		reply = notNumber().ReplaceAll(reply, []byte("${1}null"))
 	}
 	var decoded struct {
 		Predictions []json.RawMessage

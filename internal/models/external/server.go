@@ -10,11 +10,11 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
+	"dossier/internal/lazy"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -109,7 +109,7 @@ func (s *Server) explain(err error) error {
 	return fmt.Errorf("the server at %s: %w", s.address.Host, err)
 }
 
-var integerColumn = regexp.MustCompile(`(?i)Failed to convert column (.*?) to type '(?:DataType\.)?u?(?:int|long)`)
+var integerColumn = lazy.Regexp(`(?i)Failed to convert column (.*?) to type '(?:DataType\.)?u?(?:int|long)`)
 
 // Integers finds the columns that the model's signature declares as integers.
 // MLflow cuts the fraction off a number for those without a word, but it
@@ -129,7 +129,7 @@ func (s *Server) Integers(ctx context.Context) (names []string) {
 		reply, _, _, _ := s.post(ctx, probe) // any other outcome means that there are no more
 		var refusal struct{ Message string }
 		_ = json.Unmarshal(reply, &refusal)
-		match := integerColumn.FindStringSubmatch(refusal.Message)
+		match := integerColumn().FindStringSubmatch(refusal.Message)
 		if match == nil || row.Column(match[1]) == nil || slices.Contains(names, match[1]) {
 			return names
 		}

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"dossier/internal/files"
+	"dossier/internal/lazy"
 	"dossier/internal/models/link"
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
@@ -114,7 +114,7 @@ func flushed(v table.Value) float64 {
 	return v.Number
 }
 
-var reweighting = regexp.MustCompile(`\[(is_unbalance): 1\]|\[(scale_pos_weight): (?:[^1]|1[^\]])`)
+var reweighting = lazy.Regexp(`\[(is_unbalance): 1\]|\[(scale_pos_weight): (?:[^1]|1[^\]])`)
 
 func readObjective(m *saved.Model, line, trailer string) error {
 	name, options, _ := strings.Cut(line, " ")
@@ -142,7 +142,7 @@ func readObjective(m *saved.Model, line, trailer string) error {
 	default:
 		return fmt.Errorf("the objective %q is not supported; save the model with joblib, and pass --trust", name)
 	}
-	if match := reweighting.FindStringSubmatch(trailer); match != nil && (name == "binary" || name == "multiclassova") {
+	if match := reweighting().FindStringSubmatch(trailer); match != nil && (name == "binary" || name == "multiclassova") {
 		m.Cautions = append(m.Cautions, saved.Reweighted(match[1]+match[2]))
 	}
 	return nil

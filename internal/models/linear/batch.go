@@ -15,11 +15,9 @@ type strip [stripRows]float64
 // A batch is a run of training rows under the current coefficients.
 type batch struct {
 	*Fit
-	// n is the number of rows, and padded that number up to a multiple of four.
-	n, padded int
-	flat      bool
-	// values has a strip for each dense slot, and then at least three that do not count.
-	values []strip
+	// start is the first row, n the number of rows, and padded that number up to a multiple of four.
+	start, n, padded int
+	flat             bool
 	// slots has each row's slot in each categorical.
 	slots [][]uint16
 	// slotBeta has each free output's coefficients by slot.
@@ -29,9 +27,10 @@ type batch struct {
 	responses, residuals [][]float64
 	loss                 float64
 
-	// The rest is space for curve.
+	// The rest is space for curve. Values has a strip for each dense slot, and then one that does not count.
+	values     []strip
 	curvatures strip
-	scaled     [2]strip
+	scaled     [4]strip
 	products   [2][4]float64
 	byRow      [][]float64
 }
@@ -55,10 +54,9 @@ func (f *Fit) newBatch() *batch {
 	return b
 }
 
-// load takes the rows from start, a multiple of stripRows, to before end, and sets their responses, residuals and loss.
+// load takes the rows from start to before end, and sets their responses, residuals and loss.
 func (b *batch) load(start, end int) {
-	b.n, b.padded = end-start, (end-start+3)&^3
-	b.values = b.strips[start/stripRows*b.dense:]
+	b.start, b.n, b.padded = start, end-start, (end-start+3)&^3
 	for i, slots := range b.levels {
 		b.slots[i] = slots[start:end]
 	}
@@ -78,7 +76,8 @@ func (b *batch) score() {
 	for k, scores := range b.responses[len(b.responses)-b.free:] {
 		beta := b.slotBeta[k]
 		for slot := range b.dense {
-			addScaled(scores, b.values[slot][:b.n], beta[slot])
+			values, centre := b.run(slot, b.start, b.n)
+			addCentred(scores, values, centre, beta[slot])
 		}
 		for _, slots := range b.slots {
 			for row, slot := range slots {
@@ -140,80 +139,12 @@ func (b *batch) descend(descents [][]float64) {
 	for k, descent := range descents {
 		residuals := b.residuals[k][:b.n]
 		for slot := range b.dense {
-			descent[slot] += dot(residuals, b.values[slot][:])
+			values, centre := b.run(slot, b.start, b.n)
+			descent[slot] += dotCentred(residuals, values, centre)
 		}
 		for _, slots := range b.slots {
 			for row, slot := range slots {
 				descent[slot] += residuals[row]
-			}
-		}
-	}
-}
-
-// A triangle is a symmetric matrix, kept as its rows up to the diagonal.
-type triangle []float64
-
-func newTriangle(size int) triangle    { return make(triangle, size*(size+1)/2) }
-func (t triangle) row(i int) []float64 { return t[i*(i+1)/2:][:i+1] }
-
-// curve adds the second derivatives to a triangle of slots for each pair of
-// free outputs k and l ≤ k: Σ c·x·xᵀ, with c = w·p_k·([k = l] − p_l), or w for least squares and a flat fit.
-func (b *batch) curve(pairs []triangle) {
-	if len(b.slots) > 0 {
-		b.transpose()
-	}
-	responses := b.responses[len(b.responses)-b.free:]
-	for k := range responses {
-		for l := range k + 1 {
-			b.curvatures = b.weights
-			clear(b.curvatures[b.n:])
-			for row, same := 0, float64(num.Bit(k == l)); b.target.Task != model.Regression && !b.flat && row < b.n; row++ {
-				b.curvatures[row] *= responses[k][row] * (same - responses[l][row])
-			}
-			b.curveDense(pairs[0])
-			b.curveLevels(pairs[0])
-			if pairs = pairs[1:]; len(pairs) == 0 {
-				return
-			}
-		}
-	}
-}
-
-func (b *batch) curveDense(t triangle) {
-	for i := 0; i < b.dense; i += 2 {
-		for at := range b.scaled {
-			multiply(b.scaled[at][:], b.values[i+at][:b.padded], b.curvatures[:])
-		}
-		for j := 0; j <= i; j += 4 {
-			dotTile(&b.products, &b.scaled, (*[4]strip)(b.values[j:]), b.padded)
-			for at := range min(2, b.dense-i) {
-				line := t.row(i + at)[j:]
-				for column, product := range b.products[at][:min(4, len(line))] {
-					line[column] += product
-				}
-			}
-		}
-	}
-}
-
-func (b *batch) transpose() {
-	if b.byRow == nil {
-		b.byRow = num.Matrix[float64](stripRows, b.dense)
-	}
-	for row, values := range b.byRow[:b.n] {
-		for slot := range values {
-			values[slot] = b.values[slot][row]
-		}
-	}
-}
-
-func (b *batch) curveLevels(t triangle) {
-	for i, slots := range b.slots {
-		for row, slot := range slots {
-			line, curvature := t.row(int(slot)), b.curvatures[row]
-			addScaled(line, b.byRow[row], curvature)
-			for _, others := range b.slots[:i+1] {
-				line[others[row]] += curvature
 			}
 		}
 	}

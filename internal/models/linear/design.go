@@ -28,8 +28,8 @@ type design struct {
 	numeric, categorical []int
 	dense                int
 	termOf               []int
-	// strips has, for each batch of rows in turn, a strip for each dense slot; then three spare ones.
-	strips []strip
+	// numbers has each numeric feature's rows, which are centred as they are used.
+	numbers []*table.Column
 	// levels has each row's slot in each categorical.
 	levels [][]uint16
 }
@@ -48,17 +48,8 @@ func newDesign(features *table.Table, rows []int) *design {
 		d.schema[j] = trees.SchemaOf(table.New(c))[0]
 	})
 	d.assignSlots()
-	d.strips = make([]strip, (len(rows)+stripRows-1)/stripRows*d.dense+3)
-	work.Share(d.dense, work.Workers(d.dense), func(_, slot int) {
-		if slot > 0 {
-			j := d.numeric[slot-1]
-			d.centres[j] = d.fill(slot, features.Columns[j].Numbers, rows)
-			return
-		}
-		for i := range rows {
-			d.strip(i, 0)[i%stripRows] = 1
-		}
-	})
+	d.numbers = table.New(table.Take(features.Columns, d.numeric)...).Share(rows).Columns
+	work.Share(len(d.numbers), work.Workers(len(d.numbers)), func(_, i int) { d.centres[d.numeric[i]] = centreOf(d.numbers[i].Numbers) })
 	d.levels = num.Matrix[uint16](len(d.categorical), len(rows))
 	first := d.dense
 	for i, j := range d.categorical {
@@ -85,32 +76,28 @@ func (d *design) assignSlots() {
 	d.dense, d.termOf = len(d.termOf), append(d.termOf, levelTerms...)
 }
 
-// strip returns the strip that has a row's value in a dense slot.
-func (d *design) strip(row, slot int) *strip { return &d.strips[row/stripRows*d.dense+slot] }
+func centreOf(values []float64) float64 {
+	if !slices.ContainsFunc(values, func(x float64) bool { return x != values[0] }) {
+		return values[0] // the mean of equal values can be off by a rounding error
+	}
+	return num.Sum(values, nil) / float64(len(values))
+}
 
-// fill puts a column's rows in a slot, less their mean, which it returns.
-func (d *design) fill(slot int, column []float64, rows []int) float64 {
-	centre := column[rows[0]] // the mean of equal values can be off by a rounding error
-	if slices.ContainsFunc(rows, func(row int) bool { return column[row] != centre }) {
-		sum := 0.0
-		for _, row := range rows {
-			sum += column[row]
-		}
-		centre = sum / float64(len(rows))
+var ones = slices.Repeat([]float64{1}, stripRows)
+
+// run returns a dense slot's values in up to a strip of rows, and the centre to take from them.
+func (d *design) run(slot, start, rows int) (values []float64, centre float64) {
+	if slot == 0 {
+		return ones[:rows], 0
 	}
-	for start := 0; start < len(rows); start += stripRows {
-		values := d.strip(start, slot)
-		for i, row := range rows[start:min(start+stripRows, len(rows))] {
-			values[i] = column[row] - centre
-		}
-	}
-	return centre
+	return d.numbers[slot-1].Numbers[start:][:rows], d.centres[d.numeric[slot-1]]
 }
 
 // addRow adds scale × a row of the matrix to a vector of terms.
 func (d *design) addRow(sums []float64, row int, scale float64) {
 	for slot, term := range d.termOf[:d.dense] {
-		sums[term] += float64(scale * d.strip(row, slot)[row%stripRows])
+		x, centre := d.run(slot, row, 1)
+		sums[term] += float64(scale * (x[0] - centre))
 	}
 	for _, slots := range d.levels {
 		if term := d.termOf[slots[row]]; term >= 0 {
@@ -134,9 +121,10 @@ func (d *design) each(visit func(term, feature, level int)) {
 // Check says why a table cannot be fitted with the given number of outputs.
 func Check(features *table.Table, outputs int) error {
 	terms := 1
-	for _, c := range features.Columns {
-		if c.Gaps() > 0 {
-			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(c.Gaps(), "gap"), c.Name)
+	for j, gaps := range features.Gaps() {
+		c := features.Columns[j]
+		if gaps > 0 {
+			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps, "gap"), c.Name)
 		}
 		terms += max(1, len(c.Levels)-1)
 	}

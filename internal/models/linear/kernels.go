@@ -3,36 +3,41 @@ package linear
 // The inner loops. Where the CPU allows, they are replaced by assembly that gives the
 // same bits. That is why the plain ones keep a sum for each lane of a vector.
 var (
-	addScaled = addScaledGo
-	dotLanes  = dotLanesGo
-	dotTile   = dotTileGo
-	multiply  = multiplyGo
+	addCentred = addCentredGo
+	dotLanes   = dotLanesGo
+	dotTile    = dotTileGo
+	multiply   = multiplyGo
 )
 
-// addScaledGo adds scale × x to the start of sums.
-func addScaledGo(sums, x []float64, scale float64) {
+// addScaled adds scale × x to the start of sums.
+func addScaled(sums, x []float64, scale float64) { addCentred(sums, x, 0, scale) }
+
+func addCentredGo(sums, x []float64, centre, scale float64) {
 	sums = sums[:len(x)]
 	for i, value := range x {
-		sums[i] += float64(scale * value)
+		sums[i] += float64(scale * (value - centre))
 	}
 }
 
-func dot(a, b []float64) float64 {
+func dot(a, b []float64) float64 { return dotCentred(a, b, 0) }
+
+// dotCentred returns Σ a·(b − centre).
+func dotCentred(a, b []float64, centre float64) float64 {
 	whole := len(a) &^ 7
-	sum := dotLanes(a[:whole], b[:whole])
+	sum := dotLanes(a[:whole], b[:whole], centre)
 	for i := whole; i < len(a); i++ {
-		sum += float64(a[i] * b[i])
+		sum += float64(a[i] * (b[i] - centre))
 	}
 	return sum
 }
 
 // dotLanesGo takes a multiple of eight numbers.
-func dotLanesGo(a, b []float64) float64 {
+func dotLanesGo(a, b []float64, centre float64) float64 {
 	var s0, s1, s2, s3, s4, s5, s6, s7 float64
 	for i := 0; i < len(a); i += 8 {
 		x, y := (*[8]float64)(a[i:]), (*[8]float64)(b[i:])
-		s0, s1, s2, s3 = s0+float64(x[0]*y[0]), s1+float64(x[1]*y[1]), s2+float64(x[2]*y[2]), s3+float64(x[3]*y[3])
-		s4, s5, s6, s7 = s4+float64(x[4]*y[4]), s5+float64(x[5]*y[5]), s6+float64(x[6]*y[6]), s7+float64(x[7]*y[7])
+		term := func(lane int) float64 { return float64(x[lane] * (y[lane] - centre)) }
+		s0, s1, s2, s3, s4, s5, s6, s7 = s0+term(0), s1+term(1), s2+term(2), s3+term(3), s4+term(4), s5+term(5), s6+term(6), s7+term(7)
 	}
 	return ((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))
 }

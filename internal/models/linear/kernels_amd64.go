@@ -4,15 +4,15 @@ import "golang.org/x/sys/cpu"
 
 func init() {
 	if cpu.X86.HasAVX {
-		addScaled, dotLanes, dotTile, multiply = addScaledAVX, dotLanesAVX, dotTileAVX, multiplyAVX
+		addCentred, dotLanes, dotTile, multiply = addCentredAVX, dotLanesAVX, dotTileAVX, multiplyAVX
 	}
 }
 
 //go:noescape
-func addScaledAVX(sums, x []float64, scale float64)
+func addCentredAVX(sums, x []float64, centre, scale float64)
 
 //go:noescape
-func dotLanesAVX(a, b []float64) float64
+func dotLanesAVX(a, b []float64, centre float64) float64
 
 //go:noescape
 func dotTileAVX(products *[2][4]float64, a *[2]strip, b *[4]strip, n int)

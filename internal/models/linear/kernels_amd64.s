@@ -3,30 +3,42 @@
 
 #define STRIP (8*const_stripRows)
 
-// func addScaledAVX(sums, x []float64, scale float64)
-TEXT ·addScaledAVX(SB), NOSPLIT, $0-56
+// ADD does four numbers.
+#define ADD(at) \
+	VMOVUPD at(SI)(AX*8), Y0;     \
+	VSUBPD  Y2, Y0, Y0;           \
+	VMULPD  Y1, Y0, Y0;           \
+	VADDPD  at(DI)(AX*8), Y0, Y0; \
+	VMOVUPD Y0, at(DI)(AX*8)
+
+// func addCentredAVX(sums, x []float64, centre, scale float64)
+// A strip is too short for the CPU to guess that the next will be read, so that is fetched ahead.
+TEXT ·addCentredAVX(SB), NOSPLIT, $0-64
 	MOVQ         sums_base+0(FP), DI
 	MOVQ         x_base+24(FP), SI
 	MOVQ         x_len+32(FP), CX
-	VBROADCASTSD scale+48(FP), Y1
+	VBROADCASTSD centre+48(FP), Y2
+	VBROADCASTSD scale+56(FP), Y1
 	MOVQ         CX, DX
-	ANDQ         $-4, DX
+	ANDQ         $-8, DX
 	XORL         AX, AX
-	JMP          checkFour
+	JMP          checkEight
 
-four:
-	VMULPD  (SI)(AX*8), Y1, Y0
-	VADDPD  (DI)(AX*8), Y0, Y0
-	VMOVUPD Y0, (DI)(AX*8)
-	ADDQ    $4, AX
+eight:
+	PREFETCHT1 STRIP(SI)(AX*8)
+	ADD(0)
+	ADD(32)
+	ADDQ       $8, AX
 
-checkFour:
+checkEight:
 	CMPQ AX, DX
-	JLT  four
+	JLT  eight
 	JMP  checkOne
 
 one:
-	VMULSD (SI)(AX*8), X1, X0
+	VMOVSD (SI)(AX*8), X0
+	VSUBSD X2, X0, X0
+	VMULSD X1, X0, X0
 	VADDSD (DI)(AX*8), X0, X0
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
@@ -37,8 +49,10 @@ checkOne:
 	VZEROUPPER
 	RET
 
-// func dotLanesAVX(a, b []float64) float64
-TEXT ·dotLanesAVX(SB), NOSPLIT, $0-56
+// func dotLanesAVX(a, b []float64, centre float64) float64
+TEXT ·dotLanesAVX(SB), NOSPLIT, $0-64
+	VBROADCASTSD centre+48(FP), Y4
+
 	MOVQ   a_base+0(FP), SI
 	MOVQ   a_len+8(FP), CX
 	MOVQ   b_base+24(FP), DI
@@ -48,10 +62,12 @@ TEXT ·dotLanesAVX(SB), NOSPLIT, $0-56
 	JMP    check
 
 eight:
-	VMOVUPD (SI)(AX*8), Y2
-	VMOVUPD 32(SI)(AX*8), Y3
-	VMULPD  (DI)(AX*8), Y2, Y2
-	VMULPD  32(DI)(AX*8), Y3, Y3
+	VMOVUPD (DI)(AX*8), Y2
+	VMOVUPD 32(DI)(AX*8), Y3
+	VSUBPD  Y4, Y2, Y2
+	VSUBPD  Y4, Y3, Y3
+	VMULPD  (SI)(AX*8), Y2, Y2
+	VMULPD  32(SI)(AX*8), Y3, Y3
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $8, AX
@@ -63,7 +79,7 @@ check:
 	VHADDPD      Y0, Y0, Y0
 	VEXTRACTF128 $1, Y0, X1
 	VADDSD       X1, X0, X0
-	VMOVSD       X0, ret+48(FP)
+	VMOVSD       X0, ret+56(FP)
 	VZEROUPPER
 	RET
 

@@ -127,9 +127,9 @@ func TestNeitherTheCPUNorThreadsChangeAFit(t *testing.T) {
 	for _, s := range shapes {
 		want = append(want, train(t, s.trainer()).beta)
 	}
-	a, b, c, d := addScaled, dotLanes, dotTile, multiply
-	defer func() { addScaled, dotLanes, dotTile, multiply = a, b, c, d }()
-	addScaled, dotLanes, dotTile, multiply = addScaledGo, dotLanesGo, dotTileGo, multiplyGo
+	a, b, c, d := addCentred, dotLanes, dotTile, multiply
+	defer func() { addCentred, dotLanes, dotTile, multiply = a, b, c, d }()
+	addCentred, dotLanes, dotTile, multiply = addCentredGo, dotLanesGo, dotTileGo, multiplyGo
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for i, s := range shapes {
 		check.Equal(t, fmt.Sprint("the same coefficients for ", s), slices.Equal(train(t, s.trainer()).beta, want[i]), true)

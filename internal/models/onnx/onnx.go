@@ -12,9 +12,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/link"
 	"dossier/internal/models/saved"
 	"dossier/table"
@@ -25,7 +25,7 @@ func Recognises(content []byte) bool {
 	return len(content) > 3 && content[0] == 0x08 && content[1] < 0x40 && slices.Contains([]byte{0x12, 0x1a, 0x22, 0x28, 0x32, 0x3a}, content[2])
 }
 
-var notWord = regexp.MustCompile(`[^\pL\pN_+]`)
+var notWord = lazy.Regexp(`[^\pL\pN_+]`)
 
 // Read reads a model.
 func Read(content []byte) (*saved.Model, error) {
@@ -33,7 +33,7 @@ func Read(content []byte) (*saved.Model, error) {
 	file := p.parse(content)
 	body := p.parse(file.last(7).bytes)
 	g := &graph{producers: map[string]*node{}, known: map[string]tensor{}, open: map[string]bool{}, levels: map[int]map[string]bool{}}
-	g.Model = &saved.Model{Kind: "onnx", Spell: func(name string) string { return notWord.ReplaceAllString(name, "_") }}
+	g.Model = &saved.Model{Kind: "onnx", Spell: func(name string) string { return notWord().ReplaceAllString(name, "_") }}
 	var nodes []*node
 	if len(body[1]) > maxOperators {
 		return nil, errors.New("its graph is past the limit of 200,000 operators")

@@ -24,6 +24,7 @@ type Arrangement struct {
 
 // Bind returns the model as a function of the features. Trees and linear
 // models are rewritten over them, so that their fast paths still apply.
+// Trees are rewritten in place, so a model can be bound only once.
 func (w *Wiring) Bind(features *table.Table, a Arrangement) (model.Model, error) {
 	if err := w.checkLevels(features); err != nil {
 		return nil, err
@@ -121,87 +122,6 @@ func mixed(mix [][]float64, raw []float64) []float64 {
 		}
 	}
 	return out
-}
-
-func (w *Wiring) mixTrees(mix [][]float64, finish link.Link) *trees.Ensemble {
-	e := &trees.Ensemble{Base: mixed(mix, w.Trees.Base), Link: finish}
-	for _, tree := range w.Trees.Trees {
-		for output, from := range mix {
-			if share := from[tree.Output]; share != 0 {
-				copied := trees.Tree{Output: output, Nodes: slices.Clone(tree.Nodes)}
-				copied.Scale(share)
-				e.Trees = append(e.Trees, copied)
-			}
-		}
-	}
-	e.Align()
-	return e
-}
-
-// rewrite turns each test of a slot into the same test of its feature.
-func (w *Wiring) rewrite(e *trees.Ensemble, schema []trees.Feature, terms []linear.Term) {
-	e.Features = schema
-	for i, slot := range w.Slots {
-		if f := &schema[terms[i].Feature]; slot.ZeroIsMissing && !f.Categorical {
-			f.ZeroIsMissing = true
-		}
-	}
-	// Ensembles reuse a few thresholds many times.
-	type cut struct {
-		slot      int32
-		threshold float64
-	}
-	cuts := map[cut]float64{}
-	for _, tree := range e.Trees {
-		for i, n := range tree.Nodes {
-			if n.IsLeaf() {
-				continue
-			}
-			term, out := terms[n.Feature], &tree.Nodes[i]
-			left := func(x float64) bool { return n.GoesLeft(term.Apply(x)) }
-			out.Feature, out.MissingLeft, out.LeftLevels = int32(term.Feature), left(math.NaN()), nil
-			if f := schema[term.Feature]; f.Categorical {
-				out.LeftLevels = make([]uint8, len(f.Levels))
-				for code := range f.Levels {
-					out.LeftLevels[code] = uint8(num.Bit(left(float64(code))))
-				}
-				continue
-			}
-			lowLeft := left(-farthest)
-			if !lowLeft {
-				out.Left, out.Right, out.MissingLeft = n.Right, n.Left, !out.MissingLeft
-			}
-			key := cut{n.Feature, n.Threshold}
-			if _, known := cuts[key]; !known {
-				cuts[key] = lastWhere(func(x float64) bool { return left(x) == lowLeft })
-			}
-			out.Threshold = cuts[key]
-		}
-	}
-}
-
-// farthest is about the largest float32.
-const farthest = 3.4e38
-
-// lastWhere returns the largest float64 that passes a test which low numbers pass and high ones fail.
-func lastWhere(passes func(float64) bool) float64 {
-	if passes(farthest) {
-		return math.Inf(1)
-	}
-	// Floats sort as these integers do.
-	number := func(key int64) float64 {
-		return math.Copysign(math.Float64frombits(uint64(max(key, -key))), float64(key))
-	}
-	high := int64(math.Float64bits(farthest))
-	low := -high
-	for low+1 < high {
-		if middle := low + int64((uint64(high)-uint64(low))/2); passes(number(middle)) {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return number(low)
 }
 
 // An adapted model computes another's inputs before it, and arranges its outputs after.

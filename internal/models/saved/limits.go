@@ -42,9 +42,9 @@ func (m *Model) ReserveNodes(count int) error {
 	return nil
 }
 
-// ReserveLevels counts the levels of a categorical split that a reader is about to make.
+// ReserveLevels counts the levels of a categorical split that a reader is about to make, from any goroutine.
 func (m *Model) ReserveLevels(count int) error {
-	if m.levels += count; m.levels > maxSplitLevels {
+	if m.levels.Add(int64(count)) > maxSplitLevels {
 		return errSplitLevels
 	}
 	return nil
@@ -56,10 +56,9 @@ func (m *Model) Check() error {
 	if m.Trees == nil {
 		return err
 	}
-	for _, tree := range m.Trees.Trees {
-		err = cmp.Or(err, checkTree(tree, m.Outputs()))
-	}
-	return err
+	faults := make([]error, len(m.Trees.Trees))
+	m.Trees.Each(func(i int, tree trees.Tree) { faults[i] = checkTree(tree, m.Outputs()) })
+	return cmp.Or(err, cmp.Or(faults...))
 }
 
 func checkTree(t trees.Tree, outputs int) error {
@@ -67,8 +66,8 @@ func checkTree(t trees.Tree, outputs int) error {
 		return errors.New("a tree is for an output that the model lacks")
 	}
 	depths := make([]int32, len(t.Nodes))
-	for at, n := range t.Nodes {
-		switch {
+	for at := range t.Nodes {
+		switch n := &t.Nodes[at]; {
 		case depths[at] > maxDepth:
 			return errors.New("a tree is past the limit of 5,000 levels deep")
 		case !(math.Abs(n.Value) < 1e100):
@@ -97,8 +96,8 @@ func (w *Wiring) checkLevels(features *table.Table) error {
 		ofSlots += bySlot[i]
 	}
 	for _, tree := range cmp.Or(w.Trees, &trees.Ensemble{}).Trees {
-		for _, n := range tree.Nodes {
-			if !n.IsLeaf() {
+		for i := 0; ofSlots > 0 && i < len(tree.Nodes); i++ {
+			if n := &tree.Nodes[i]; !n.IsLeaf() {
 				ofSplits += bySlot[n.Feature]
 			}
 		}

@@ -5,6 +5,7 @@ package saved
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"dossier/internal/models/link"
 	"dossier/internal/models/trees"
@@ -56,7 +57,8 @@ type Model struct {
 	Settle func(columns []*table.Column) error
 
 	// nodes and levels count towards the limits.
-	nodes, levels int
+	nodes  int
+	levels atomic.Int64
 }
 
 // Linear scores are Bias[output] + Σ Weights[output][slot] × slot.

@@ -49,7 +49,7 @@ func (e *Ensemble) start(rows int) [][]float64 {
 
 // For predictions to repay making a sieve, it takes sieveRows, and sieveTrees plus one for every three features.
 const (
-	sieveRows  = blockRows / 2
+	sieveRows  = blockRows / 4
 	sieveTrees = 8
 )
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"dossier/internal/models/link"
+	"dossier/internal/work"
 	"dossier/model"
 )
 
@@ -79,23 +80,36 @@ func (t Tree) height(at int32) int {
 // take away leaves in other orders, keep ties between rows as Predict does.
 func (e *Ensemble) Align() {
 	reach := max(slices.Max(e.Base), -slices.Min(e.Base))
-	for _, tree := range e.Trees {
-		largest := 0.0
-		for _, n := range tree.Nodes {
-			largest = max(largest, math.Abs(n.Value))
+	largest := make([]float64, len(e.Trees))
+	e.Each(func(t int, tree Tree) {
+		var size uint64 // sizes sort as their bits do
+		for i := range tree.Nodes {
+			size = max(size, math.Float64bits(math.Abs(tree.Nodes[i].Value)))
 		}
-		reach += largest
+		largest[t] = math.Float64frombits(size)
+	})
+	for _, size := range largest {
+		reach += size
 	}
 	_, exponent := math.Frexp(reach)
 	unit := math.Ldexp(1, max(exponent-51, -1000)) // two bits to spare for differences of sums
 	for output, base := range e.Base {
 		e.Base[output] = math.Round(base/unit) * unit
 	}
-	for _, tree := range e.Trees {
+	e.Each(func(_ int, tree Tree) {
 		for i := range tree.Nodes {
 			tree.Nodes[i].Value = math.Round(tree.Nodes[i].Value/unit) * unit
 		}
+	})
+}
+
+// Each visits the trees, in parallel if they have many nodes.
+func (e *Ensemble) Each(visit func(i int, tree Tree)) {
+	nodes := 0
+	for _, tree := range e.Trees {
+		nodes += len(tree.Nodes)
 	}
+	work.Share(len(e.Trees), work.Workers(nodes>>13), func(_, i int) { visit(i, e.Trees[i]) })
 }
 
 // First returns the ensemble of the first rounds.

@@ -3,10 +3,10 @@ package xgboost
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/saved"
 )
 
@@ -113,12 +113,12 @@ func (f *flag) UnmarshalJSON(text []byte) error {
 // notFinite stands for NaN and the infinities, which JSON cannot write. It is beyond any float32.
 const notFinite = "1e300"
 
-var bareWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
+var bareWord = lazy.Regexp(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
 // decode reads XGBoost's JSON, which may have a bare NaN or Infinity.
 func decode(text []byte, into any) error {
 	if bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("Infinity")) {
-		text = bareWord.ReplaceAllFunc(text, func(match []byte) []byte {
+		text = bareWord().ReplaceAllFunc(text, func(match []byte) []byte {
 			if match[0] == '"' {
 				return match
 			}

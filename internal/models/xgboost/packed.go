@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"strconv"
 )
 
 // A tree's lists are nearly all of a UBJSON file, so they are read directly and not by way of JSON.
@@ -26,11 +25,21 @@ var packedLists = map[string]struct {
 	"split_type":       {'U', 1, func(t *tree, items []byte) { t.Categorical = flags(items) }},
 }
 
-// packed has, for each object that holds packed lists, the functions that give them to its tree.
-type packed [][]func(*tree)
+// packed has the lists of each object that holds any.
+type packed []packedTree
 
-// pack takes the next value if it is a packed list, and writes the object's number in its place. That is 0 until it has one.
+type packedTree struct {
+	// reads give the lists to the tree.
+	reads []func(*tree)
+	nodes int
+}
+
+// pack takes the next value if it is a packed list, or an empty one that can be left out. The object's number is 0 until it has one.
 func (t *transcoder) pack(key []byte, object *int) bool {
+	if empty := "#L\x00\x00\x00\x00\x00\x00\x00\x00"; len(t.in) >= 3+len(empty) && string(t.in[:2]) == "[$" && string(t.in[3:][:len(empty)]) == empty {
+		t.take(3 + len(empty))
+		return true
+	}
 	list, ok := packedLists[string(key)]
 	if !ok || !bytes.HasPrefix(t.in, []byte{'[', '$', list.marker, '#'}) {
 		return false
@@ -38,20 +47,21 @@ func (t *transcoder) pack(key []byte, object *int) bool {
 	t.take(4)
 	items := t.take(list.width * min(max(t.length(), -1), len(t.in)+1))
 	if *object == 0 {
-		t.packed = append(t.packed, nil)
+		t.packed = append(t.packed, packedTree{})
 		*object = len(t.packed)
 	}
-	t.packed[*object-1] = append(t.packed[*object-1], func(to *tree) { list.read(to, items) })
-	t.out = strconv.AppendInt(append(t.out, `"packed":`...), int64(*object), 10)
+	own := &t.packed[*object-1]
+	if own.reads = append(own.reads, func(to *tree) { list.read(to, items) }); string(key) == "left_children" {
+		own.nodes = len(items) / list.width
+	}
 	return true
 }
 
-func (p packed) fill(t *tree) {
+func (p packed) of(t *tree) packedTree {
 	if 0 < t.Packed && t.Packed <= len(p) {
-		for _, read := range p[t.Packed-1] {
-			read(t)
-		}
+		return p[t.Packed-1]
 	}
+	return packedTree{}
 }
 
 func integers[T int | int32](items []byte) []T {

@@ -2,6 +2,7 @@ package xgboost
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
+	"dossier/internal/work"
 )
 
 func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
@@ -27,34 +29,38 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 			used = min(len(b.Trees), max(0, b.RoundStarts[best+1]))
 		}
 	}
-	for i, t := range b.Trees[:used] {
-		lists.fill(&t)
-		size := max(1, int(t.Params.LeafSize))
+	for i := range used {
+		size := max(1, int(b.Trees[i].Params.LeafSize))
 		if b.Outputs[i] < 0 || b.Outputs[i] > outputs-size {
 			return fmt.Errorf("tree %d is for an output that the model lacks", i)
-		}
-		if err := m.ReserveNodes(size * len(t.Left)); err != nil {
+		} else if err := m.ReserveNodes(size * max(len(b.Trees[i].Left), lists.of(&b.Trees[i]).nodes)); err != nil {
 			return err
 		}
-		for k := range size {
-			nodes, err := t.assemble(m, int(f.Learner.Params.Features), size, k)
-			if err != nil {
-				return fmt.Errorf("tree %d: %w", i, err)
-			}
-			tree := trees.Tree{Output: b.Outputs[i] + k, Nodes: nodes}
-			if len(weights) > 0 {
+	}
+	read, err := work.Map(context.Background(), used, func(i int) (parts []trees.Tree, err error) {
+		t := b.Trees[i]
+		for _, read := range lists.of(&t).reads {
+			read(&t)
+		}
+		for k, size := 0, max(1, int(t.Params.LeafSize)); k < size; k++ {
+			tree := trees.Tree{Output: b.Outputs[i] + k}
+			if tree.Nodes, err = t.assemble(m, int(f.Learner.Params.Features), size, k); err != nil {
+				return nil, fmt.Errorf("tree %d: %w", i, err)
+			} else if len(weights) > 0 {
 				tree.Scale(single(weights[i]))
 			}
-			m.Trees.Trees = append(m.Trees.Trees, tree)
+			parts = append(parts, tree)
 		}
-	}
-	return nil
+		return parts, nil
+	})
+	m.Trees.Trees = slices.Concat(read...)
+	return err
 }
 
 func single(x float64) float64 { return float64(float32(x)) }
 
 // assemble builds the tree for entry k of its leaves, which hold size values.
-func (t tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, error) {
+func (t *tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, error) {
 	n := len(t.Left)
 	if len(t.Right) != n || len(t.Feature) != n || len(t.Condition) != n || len(t.DefaultLeft) != n ||
 		len(t.CategorySegments) != len(t.CategoryNodes) || len(t.CategorySizes) != len(t.CategoryNodes) {
@@ -94,7 +100,7 @@ func (t tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, err
 }
 
 // leaf returns NaN, which is refused, for a value that the file lacks.
-func (t tree) leaf(id, size, k int) float64 {
+func (t *tree) leaf(id, size, k int) float64 {
 	values, at := t.Condition, id
 	if size > 1 && len(t.LeafWeights) > 0 {
 		values, at = t.LeafWeights, t.Right[id]*size+k

@@ -1,6 +1,7 @@
 package xgboost
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -64,6 +65,10 @@ func (t *transcoder) integer(marker byte) int64 {
 func (t *transcoder) length() int { return int(t.integer(t.take(1)[0])) }
 
 func (t *transcoder) text(text []byte) {
+	if !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		t.out = append(append(append(t.out, '"'), text...), '"')
+		return
+	}
 	quoted, _ := json.Marshal(string(text)) // a string always encodes
 	t.out = append(t.out, quoted...)
 }
@@ -109,15 +114,15 @@ func (t *transcoder) container(open byte, depth int) {
 	// Items that take no bytes, as a list of nulls has, could be any number.
 	t.failed = t.failed || depth > 32 || items > len(t.in) || itemType != 0 && items < 0 || itemType == 'Z' || itemType == 'T' || itemType == 'F'
 	t.out = append(t.out, open)
+	start := len(t.out)
 	for i := 0; !t.failed && i != items && (items >= 0 || !t.skip(closing)); i++ {
-		if i > 0 {
-			t.out = append(t.out, ',')
-		}
+		var key []byte
 		if open == '{' {
-			key := t.take(t.length())
-			if itemType == 0 && t.pack(key, &object) {
+			if key = t.take(t.length()); itemType == 0 && t.pack(key, &object) {
 				continue
 			}
+		}
+		if t.separate(start); open == '{' {
 			t.text(key)
 			t.out = append(t.out, ':')
 		}
@@ -127,5 +132,16 @@ func (t *transcoder) container(open byte, depth int) {
 			t.value(t.take(1)[0], depth)
 		}
 	}
+	if object > 0 {
+		t.separate(start)
+		t.out = strconv.AppendInt(append(t.out, `"packed":`...), int64(object), 10)
+	}
 	t.out = append(t.out, closing)
+}
+
+// separate writes a comma, unless nothing has come since the start of the container.
+func (t *transcoder) separate(start int) {
+	if len(t.out) > start {
+		t.out = append(t.out, ',')
+	}
 }

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"dossier/internal/lazy"
 	"dossier/internal/models/link"
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
@@ -20,10 +20,10 @@ import (
 	"dossier/table"
 )
 
-var start = regexp.MustCompile(`^\s*\{(\s*"(learner|version)"|(?s:.{2,9})(learner|version)[{\[])`)
+var start = lazy.Regexp(`^\s*\{(\s*"(learner|version)"|(?s:.{2,9})(learner|version)[{\[])`)
 
 // Recognises reports whether a file starts as XGBoost's do.
-func Recognises(content []byte) bool { return start.Match(content[:min(len(content), 200)]) }
+func Recognises(content []byte) bool { return start().Match(content[:min(len(content), 200)]) }
 
 // Read reads a model, up to its best iteration if it has one.
 func Read(content []byte) (*saved.Model, error) {
@@ -143,8 +143,8 @@ func (f *file) readInputs(m *saved.Model, w wrapper) error {
 		}
 	}
 	for _, tree := range m.Trees.Trees {
-		for _, node := range tree.Nodes {
-			if node.LeftLevels != nil {
+		for i := range tree.Nodes {
+			if node := &tree.Nodes[i]; node.LeftLevels != nil {
 				m.Inputs[node.Feature].Categorical = true
 			}
 		}
