@@ -12,7 +12,6 @@
 	VMOVUPD Y0, at(DI)(AX*8)
 
 // func addCentredAVX(sums, x []float64, centre, scale float64)
-// A strip is too short for the CPU to guess that the next will be read, so that is fetched ahead.
 TEXT ·addCentredAVX(SB), NOSPLIT, $0-64
 	MOVQ         sums_base+0(FP), DI
 	MOVQ         x_base+24(FP), SI
@@ -25,10 +24,9 @@ TEXT ·addCentredAVX(SB), NOSPLIT, $0-64
 	JMP          checkEight
 
 eight:
-	PREFETCHT1 STRIP(SI)(AX*8)
 	ADD(0)
 	ADD(32)
-	ADDQ       $8, AX
+	ADDQ $8, AX
 
 checkEight:
 	CMPQ AX, DX
