@@ -107,6 +107,8 @@ type Loader struct {
 
 	// table has every column, over the rows still in use.
 	table *table.Table
+	// gaps counts each column's, once the rows are settled.
+	gaps []int
 	// isTest marks the rows from a test file or condition.
 	isTest []bool
 	// doubts says why a column cannot be used.
@@ -225,10 +227,9 @@ func (l *Loader) checkNames() {
 func (l *Loader) describe() {
 	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
 	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
-	for j, gaps := range l.table.Gaps() {
-		c := l.table.Columns[j]
+	for j, c := range l.table.Columns {
 		column := document.Column{
-			Name: c.Name, Type: "number", Missing: gaps,
+			Name: c.Name, Type: "number", Missing: l.gaps[j],
 			Role: document.LeftOut, Reason: l.LeftOut[c.Name], Derived: l.spec.Derive[c.Name],
 		}
 		if column.Derived == "" {

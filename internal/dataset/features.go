@@ -162,15 +162,18 @@ func (l *Loader) countsRows(c *table.Column) bool {
 // takeFeatures builds the features' table, in which a categorical is text with only its own levels.
 func (l *Loader) takeFeatures(names []string) {
 	l.Features = table.New()
-	finite := make([]bool, len(names))
-	work.Share(len(names), work.Workers(len(names)), func(_, j int) { finite[j] = isFinite(l.table.Column(names[j])) })
-	for j, name := range names {
+	columns := l.table.Columns
+	largest := make([]float64, len(columns))
+	l.gaps = make([]int, len(columns))
+	work.Share(len(columns), work.Workers(len(columns)), func(_, j int) { l.gaps[j], largest[j] = num.Survey(columns[j].Numbers) })
+	finite := len(columns) == 0 || slices.Max(largest) <= mostSize
+	for _, name := range names {
 		c := l.table.Column(name)
 		if c.Kind != table.Number || l.isCategorical(name) {
 			c = c.Categorical()
 			l.checkSpelling(c, "path")
 		}
-		if !finite[j] && !l.needs.Unmet && !l.needs.Unread {
+		if !finite && !l.needs.Unmet && !l.needs.Unread {
 			l.checkFinite(c, "path")
 		}
 		l.Features.Columns = append(l.Features.Columns, c)
@@ -197,21 +200,19 @@ func (l *Loader) checkSpelling(c *table.Column, key string) bool {
 	return true
 }
 
-// checkFinite refuses infinities, and numbers whose squares would overflow.
+// mostSize keeps the squares of numbers from overflowing.
+const mostSize = 1e100
+
+// checkFinite refuses infinities, and numbers of over mostSize.
 func (l *Loader) checkFinite(c *table.Column, key string) {
-	if isFinite(c) {
+	if _, largest := num.Survey(c.Numbers); largest <= mostSize {
 		return
 	}
-	row, at := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > 1e100 }), l.node.At(key)
+	row, at := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.Abs(x) > mostSize }), l.node.At(key)
 	if _, derived := l.Sources[c.Name]; derived {
 		at = l.node.At("derive", c.Name)
 	}
 	l.fault(at, "column %q is infinite or beyond 1e100 in data row %d; to make that a gap, derive the column as iif(abs(x) > 1e100, NULL, x)", c.Name, l.Positions[row])
-}
-
-func isFinite(c *table.Column) bool {
-	_, largest := num.Survey(c.Numbers)
-	return largest <= 1e100
 }
 
 // cautionRepeatedIdentifiers suggests group where rows seem to share a subject.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,10 +99,8 @@ func (f *folder) fault(s source, offset int, format string, args ...any) {
 }
 
 var (
-	endsElement = lazy.Regexp(`(?i)</(script|style)|<!--`)
-	// scriptPadding is whole-line comments and indentation.
-	scriptPadding = lazy.Regexp(`(?m)^ *(//.*\n|\n)?`)
-	fontFace      = lazy.Regexp(`@font-face\s*\{[^}]*\}`)
+	endsElement = lazy.Regexp(`<(?i:/(script|style)|!--)`)
+	fontFace    = lazy.Regexp(`@font-face\s*\{[^}]*\}`)
 )
 
 // inline reads a file that will stand inside an element of the page.
@@ -121,7 +118,7 @@ func (f *folder) look() (*Look, error) {
 	// A font is left out of figures' own files, which would each repeat it.
 	l := &Look{pageCSS: figureCSS + pageCSS + extraCSS, figureCSS: figureCSS + fontFace().ReplaceAllString(extraCSS, ""), script: script.text}
 	if !script.own {
-		l.script = scriptPadding().ReplaceAllString(script.text, "")
+		l.script = unpadded(script.text)
 	}
 	var htmlErr, markdownErr error
 	l.html, htmlErr = htmltemplate.New(html.path).Funcs(htmlFuncs).Parse(html.text)
@@ -133,47 +130,13 @@ func (f *folder) look() (*Look, error) {
 	return l, errors.Join(f.faults...)
 }
 
-// cssPart matches a comment, an address, an import, a string or white space.
-var cssPart = lazy.Regexp(`(?s)/\*.*?\*/\s*|url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|@import|"[^"\n]*"|'[^'\n]*'|\s+`)
-
-var assetTypes = map[string]string{
-	".woff2": "font/woff2", ".woff": "font/woff", ".ttf": "font/ttf", ".otf": "font/otf",
-	".svg": "image/svg+xml", ".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp",
-}
-
-// style reads a stylesheet, without its comments, and embeds the fonts and pictures that it names.
-func (f *folder) style(name string) string {
-	s, done := f.inline(name), 0
+// unpadded takes the indentation, the empty lines and the whole-line comments out of a script.
+func unpadded(script string) string {
 	var out strings.Builder
-	for _, at := range cssPart().FindAllStringSubmatchIndex(s.text, -1) {
-		part := s.text[at[0]:at[1]]
-		switch address := string(cssPart().ExpandString(nil, "$1$2$3", s.text, at)); {
-		case strings.HasPrefix(part, "/*"):
-			part = ""
-		case strings.TrimSpace(part) == "":
-			part = " "
-		case part == "@import" || strings.Contains(address, "//") && !strings.HasPrefix(address, "data:"):
-			f.fault(s, at[0], "a report makes no request; put the font or picture in %s, and name it as url(FILE)", f.dir)
-		case address != "" && address[0] != '#' && !strings.HasPrefix(address, "data:"):
-			part = "url(" + f.asset(s, at[0], path.Clean(address)) + ")"
+	for line := range strings.Lines(script) {
+		if line = strings.TrimLeft(line, " "); line != "\n" && !strings.HasPrefix(line, "//") {
+			out.WriteString(line)
 		}
-		out.WriteString(s.text[done:at[0]] + part)
-		done = at[1]
 	}
-	return out.String() + s.text[done:]
-}
-
-func (f *folder) asset(s source, offset int, name string) string {
-	top, _, _ := strings.Cut(name, "/")
-	delete(f.unused, top)
-	mediaType := assetTypes[strings.ToLower(path.Ext(name))]
-	if mediaType == "" {
-		f.fault(s, offset, "%s is not a font or a picture: %s", name, words.Or(slices.Sorted(maps.Keys(assetTypes))))
-		return ""
-	}
-	content, err := fs.ReadFile(f.files, name)
-	if err != nil {
-		f.fault(s, offset, "%s has no file %s", f.dir, name)
-	}
-	return dataURI(mediaType, content)
+	return out.String()
 }

@@ -26,15 +26,12 @@ func UnitsOf(t model.Target) Units {
 	if t.Groups == nil {
 		return Units{num.Sequence(len(t.Values)), len(t.Values)}
 	}
-	u, seen := Units{Of: make([]int, len(t.Groups))}, map[float64]int{}
+	var seen num.Numbering
+	of := make([]int, len(t.Groups))
 	for row, group := range t.Groups {
-		if _, known := seen[group]; !known {
-			seen[group] = len(seen)
-		}
-		u.Of[row] = seen[group]
+		of[row] = seen.Number(group)
 	}
-	u.Count = len(seen)
-	return u
+	return Units{of, len(seen.Values)}
 }
 
 // Draw returns how often each row is in a draw of as many units, with replacement.
@@ -61,7 +58,10 @@ type Estimate struct{ Value, Low, High float64 }
 // Bootstrap returns each of a statistic's values with its interval. The
 // statistic is given the rows' weights: their own, times how often they are drawn.
 func Bootstrap(ctx context.Context, t model.Target, resamples int, seed num.Seed, statistic func(weights []float64) []float64) ([]Estimate, error) {
-	units := UnitsOf(t)
+	var units Units
+	if resamples > 0 {
+		units = UnitsOf(t)
+	}
 	draws, err := work.Map(ctx, resamples, func(i int) ([]float64, error) {
 		weights := units.Draw(seed.For("bootstrap", i))
 		for row, w := range t.Weights {
