@@ -35,6 +35,38 @@ func TestAJoinFindsWhatAScanDoes(t *testing.T) {
 	})
 }
 
+func TestGroupsComeAsFromSQLitesOwnSort(t *testing.T) {
+	number, text := table.NumberValue, table.TextValue
+	pools := [][]table.Value{
+		{number(7), number(0), number(math.Copysign(0, -1)), number(-1.5), number(math.Inf(1)), number(math.NaN())},
+		{text("07"), text("100"), text("12"), text("")},
+		{text("7"), text("10"), text("a"), text("B"), text("b"), text("é"), text("")},
+		{table.FlagValue(true), table.FlagValue(false), text("")},
+		{number(7), text("7"), text("a")},
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		rows, data := rapid.IntRange(1, 40).Draw(r, "rows"), table.New()
+		for _, name := range []string{"a", "b"} {
+			data = data.With(table.Values(name, rapid.SliceOfN(rapid.SampledFrom(rapid.SampledFrom(pools).Draw(r, "kind")), rows, rows).Draw(r, name)))
+		}
+		columns := rapid.SampledFrom([]string{"count(*), group_concat(rowid)", "rowid AS i, max(b)", "count(DISTINCT b), row_number() OVER ()"}).Draw(r, "columns")
+		keys := rapid.SampledFrom([]string{"a", "a, b", "b, a", "a COLLATE NOCASE", "a COLLATE BINARY", "a, b IS NULL"}).Draw(r, "keys")
+		order := rapid.SampledFrom([]string{"", "ORDER BY a", "ORDER BY a DESC", "ORDER BY a NULLS LAST", "ORDER BY count(*) LIMIT 3", "ORDER BY " + keys}).Draw(r, "order")
+		run := func(where string, offered bool) string {
+			sql := "SELECT " + columns + " FROM data WHERE " + where + " GROUP BY " + keys + " " + order
+			check.Equal(r, "offered", groupsOneTable(sql), offered)
+			result, err := Select(t.Context(), []Source{{Name: "data", Table: data}}, sql, params)
+			if err != nil {
+				return err.Error()
+			}
+			text, err := json.Marshal(result)
+			check.OK(r, err)
+			return string(text)
+		}
+		check.Equal(r, "groups", run("rowid <> 2", true), run("rowid <> (SELECT 2)", false))
+	})
+}
+
 const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
 func TestAQueryStopsAtItsLimitOnTime(t *testing.T) {

@@ -36,7 +36,7 @@ func expose(db *sqlite3.Conn, source Source, sql string) error {
 			return &Error{Message: "this SQL reads over 1,999 columns of " + source.Name + ", which is the limit; name those that it needs"}
 		}
 	}
-	name, v := source.Name, &virtual{rows: source.Len(), planning: source.planning, indexes: map[int]*index{}}
+	name, v := source.Name, &virtual{rows: source.Len(), planning: source.planning, sorts: groupsOneTable(sql), indexes: map[int]*index{}}
 	declared := []string{sqlite3.QuoteIdentifier(rowColumn) + " INTEGER HIDDEN"}
 	var folded []string
 	for _, c := range columns {
@@ -78,6 +78,9 @@ type virtual struct {
 	columns  []*table.Column
 	rows     int
 	planning bool
+	// sorts is whether it offers to sort its rows, and orders has the keys of each offer.
+	sorts  bool
+	orders [][]*table.Column
 	// indexes are made when first asked for, by the column's number in SQL.
 	indexes map[int]*index
 }
@@ -99,6 +102,9 @@ func (v *virtual) BestIndex(info *sqlite3.IndexInfo) error {
 			info.EstimatedCost, info.EstimatedRows = float64(rows+1), int64(rows)
 		}
 	}
+	if v.sorts && info.IdxNum == 0 {
+		v.offerOrder(info)
+	}
 	return nil
 }
 
@@ -116,12 +122,18 @@ type cursor struct {
 	row int
 	// chain is nil in a scan.
 	chain []int32
+	// In a sorted scan, row is a position in order, and sorted has the columns that have been read, in that order.
+	order  []int
+	sorted []*table.Column
 }
 
-func (c *cursor) Filter(column int, _ string, args ...sqlite3.Value) error {
-	if c.row, c.chain = 0, nil; column > 0 {
-		in := c.index(column)
+// Filter's plan is the number of a column to look up, or minus that of an order.
+func (c *cursor) Filter(plan int, _ string, args ...sqlite3.Value) error {
+	if c.row, c.chain, c.order = 0, nil, nil; plan > 0 {
+		in := c.index(plan)
 		c.row, c.chain = in.first(args[0]), in.next
+	} else if plan < 0 {
+		c.order, c.sorted = orderBy(c.orders[-plan-1]), make([]*table.Column, len(c.columns))
 	}
 	return nil
 }
@@ -137,14 +149,31 @@ func (c *cursor) Next() error {
 
 func (c *cursor) EOF() bool { return c.row >= c.rows }
 
-func (c *cursor) RowID() (int64, error) { return int64(c.row + 1), nil }
+func (c *cursor) RowID() (int64, error) { return int64(c.position() + 1), nil }
+
+// position is the row's in the table.
+func (c *cursor) position() int {
+	if c.order != nil {
+		return c.order[c.row]
+	}
+	return c.row
+}
+
+func (c *cursor) column(j int) *table.Column {
+	if c.order == nil {
+		return c.columns[j]
+	} else if c.sorted[j] == nil {
+		c.sorted[j] = c.columns[j].Take(c.order)
+	}
+	return c.sorted[j]
+}
 
 func (c *cursor) Column(ctx sqlite3.Context, n int) error {
 	if n == 0 {
-		ctx.ResultInt(c.row)
+		ctx.ResultInt(c.position())
 		return nil
 	}
-	switch value := c.columns[n-1].At(c.row); {
+	switch value := c.column(n - 1).At(c.row); {
 	case value.Missing():
 		ctx.ResultNull()
 	case value.Kind == table.Text:
