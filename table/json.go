@@ -1,11 +1,11 @@
 package table
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"math"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MarshalJSON encodes the table as a list of row objects. Gaps and infinities are null.
@@ -13,6 +13,10 @@ func (t *Table) MarshalJSON() ([]byte, error) {
 	keys := make([][]byte, len(t.Columns))
 	for j, c := range t.Columns {
 		keys[j] = append(TextValue(c.Name).AppendJSON(nil), ':')
+	}
+	levels := make([][][]byte, len(t.Columns))
+	for j, c := range t.Columns {
+		levels[j] = make([][]byte, len(c.Levels))
 	}
 	out := []byte{'['}
 	for row := range t.Len() {
@@ -24,46 +28,19 @@ func (t *Table) MarshalJSON() ([]byte, error) {
 			if j > 0 {
 				out = append(out, ',')
 			}
-			out = c.At(row).AppendJSON(append(out, keys[j]...))
+			if out = append(out, keys[j]...); c.Kind != Text || math.IsNaN(c.Numbers[row]) {
+				out = c.At(row).AppendJSON(out)
+				continue
+			}
+			level := &levels[j][int(c.Numbers[row])]
+			if *level == nil {
+				*level = c.At(row).AppendJSON(nil)
+			}
+			out = append(out, *level...)
 		}
 		out = append(out, '}')
 	}
 	return append(out, ']'), nil
-}
-
-// UnmarshalJSON decodes a list of row objects. An empty list has no columns.
-func (t *Table) UnmarshalJSON(text []byte) error {
-	var names []string
-	var columns [][]Value
-	d, rows := json.NewDecoder(bytes.NewReader(text)), 0
-	expect := func(want json.Delim) bool {
-		token, err := d.Token()
-		return err == nil && token == want
-	}
-	ok := expect('[')
-	for ; ok && d.More(); rows++ {
-		ok = expect('{')
-		for j := 0; ok && d.More(); j++ {
-			key, _ := d.Token() // the caller has checked the syntax
-			name, _ := key.(string)
-			if rows == 0 {
-				names, columns = append(names, name), append(columns, nil)
-			}
-			var value Value
-			if ok = j < len(names) && names[j] == name && d.Decode(&value) == nil; ok {
-				columns[j] = append(columns[j], value)
-			}
-		}
-		ok = ok && expect('}') && (len(columns) == 0 || len(columns[len(columns)-1]) == rows+1)
-	}
-	if !ok {
-		return errors.New("a table must be a list of rows that have the same keys, with single values")
-	}
-	t.Columns = nil
-	for j, name := range names {
-		t.Columns = append(t.Columns, Values(name, columns[j]))
-	}
-	return nil
 }
 
 // MarshalJSON encodes the value as [Value.AppendJSON] does.
@@ -76,8 +53,8 @@ func (v *Value) UnmarshalJSON(text []byte) (err error) {
 	case 't', 'f':
 		*v = FlagValue(text[0] == 't')
 	case '"':
-		err = json.Unmarshal(text, &v.Text)
-		*v = TextValue(v.Text)
+		plain, _ := jsontext.AppendUnquote(nil, text) // as in encoding/json, what is not Unicode is replaced
+		*v = TextValue(string(plain))
 	default:
 		v.Number, err = strconv.ParseFloat(string(text), 64)
 	}

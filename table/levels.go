@@ -106,6 +106,10 @@ func (c *Column) Distinct(limit int) []float64 {
 // order of the values that they came from.
 func (c *Column) Categorical() *Column {
 	out := &Column{Name: c.Name, Kind: Text, Numbers: slices.Clone(c.Numbers)}
+	if c.Kind == Text && len(c.Levels) <= c.Len() && !slices.Contains(c.Counts(), 0) {
+		out.Levels = slices.Clone(c.Levels)
+		return out
+	}
 	var seen num.Numbering
 	for row, v := range c.Numbers {
 		if !math.IsNaN(v) {

@@ -4,7 +4,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -89,18 +88,31 @@ func (t *Table) each(rows int, visit func(j int, c *Column)) {
 
 // Unique returns the first row of each kind, and each row's position among those.
 func (t *Table) Unique() (distinct, positions []int) {
-	seen, key := map[string]int{}, make([]byte, 0, 8*len(t.Columns))
-	for row := range t.Len() {
-		key = key[:0]
-		for _, c := range t.Columns {
-			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(c.Numbers[row]))
+	columns := make([][]float64, len(t.Columns))
+	for j, c := range t.Columns {
+		columns[j] = c.Numbers
+	}
+	differ := func(a, b int) bool {
+		return slices.ContainsFunc(columns, func(c []float64) bool { return math.Float64bits(c[a]) != math.Float64bits(c[b]) })
+	}
+	hashes := num.HashRows(columns, t.Len())
+	suspects, seen := num.MayRepeat(hashes), map[uint64]int{}
+	distinct, positions = make([]int, 0, len(hashes)-len(suspects)), make([]int, len(hashes))
+	for row, hash := range hashes {
+		position, known := 0, false
+		if len(suspects) > 0 && suspects[0] == row {
+			suspects = suspects[1:]
+			for position, known = seen[hash]; known && differ(distinct[position], row); position, known = seen[hash] {
+				hash++
+			}
+			if !known {
+				seen[hash] = len(distinct)
+			}
 		}
-		position, known := seen[string(key)]
 		if !known {
 			position, distinct = len(distinct), append(distinct, row)
-			seen[string(key)] = position
 		}
-		positions = append(positions, position)
+		positions[row] = position
 	}
 	return distinct, positions
 }

@@ -23,6 +23,15 @@ func (p *plot) datum(row int) datum {
 
 // split returns the rows at each of a variable's values, from the least.
 func split(v *variable, rows []int) (groups [][]int) {
+	if v.kind == categories && len(v.levels) <= len(rows) { // no sort is needed
+		groups = make([][]int, len(v.levels))
+		for _, row := range rows {
+			if code := v.values[row]; !math.IsNaN(code) {
+				groups[int(code)] = append(groups[int(code)], row)
+			}
+		}
+		return slices.DeleteFunc(groups, func(rows []int) bool { return rows == nil })
+	}
 	rows = table.Take(rows, num.Order(table.Take(v.values, rows)))
 	for start, end := 0, 1; start < len(rows); end++ {
 		if end == len(rows) || v.values[rows[end]] != v.values[rows[start]] {

@@ -133,31 +133,35 @@ func (v *variable) distinct(rows []int) []float64 {
 
 // categorise makes a category of each value in the rows, in order, and one of the gaps.
 func (v *variable) categorise(rows []int, byAppearance bool) {
-	var present []float64
-	codes, gaps := map[float64]float64{}, false
+	var seen num.Numbering
+	values, gaps := slices.Repeat([]float64{math.NaN()}, len(v.values)), false
 	for _, row := range rows {
 		if x := v.values[row]; math.IsNaN(x) {
 			gaps = true
-		} else if _, seen := codes[x]; !seen {
-			codes[x], present = 0, append(present, x)
+		} else {
+			values[row] = float64(seen.Number(x))
 		}
 	}
+	order := num.Sequence(len(seen.Values))
 	if !byAppearance || v.kind != categories {
-		slices.Sort(present)
+		order = num.Order(seen.Values)
 	}
-	levels := make([]string, len(present))
-	for i, x := range present {
-		if codes[x], levels[i] = float64(i), v.decode(x).String(); v.flag {
+	levels, codes := make([]string, len(order)), make([]float64, len(order))
+	for i, first := range order {
+		x := seen.Values[first]
+		if codes[first], levels[i] = float64(i), v.decode(x).String(); v.flag {
 			levels[i] = table.FlagValue(x == 1).String()
 		}
 	}
 	if gaps && !slices.Contains(levels, gap) {
 		levels = append(levels, gap)
 	}
-	values, missing := slices.Repeat([]float64{math.NaN()}, len(v.values)), float64(slices.Index(levels, gap))
+	missing := float64(slices.Index(levels, gap))
 	for _, row := range rows {
-		if values[row] = missing; !math.IsNaN(v.values[row]) {
-			values[row] = codes[v.values[row]]
+		if math.IsNaN(values[row]) {
+			values[row] = missing
+		} else {
+			values[row] = codes[int(values[row])]
 		}
 	}
 	v.kind, v.values, v.levels = categories, values, levels

@@ -63,13 +63,13 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 // Run compares the training rows with the test rows, or all rows with the other table.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	whole, names := in.Whole, o.Features
-	before, after, sides := whole.Table, in.Other, [2]string{"the report's data", in.OtherName}
-	var span string
-	if after == nil {
-		before, after, sides = whole.Table.Take(whole.Train), whole.Table.Take(whole.Test), [2]string{"the training rows", "the test rows"}
-		span = "the " + words.Count(before.Len(), "training row") + " to the " + words.Count(after.Len(), "test row")
-	} else {
-		span = "the report's " + words.Count(before.Len(), "row") + " to the " + words.Whole(after.Len()) + " of " + in.OtherName
+	after, sides, first := whole.Table, [2]string{"the training rows", "the test rows"}, len(whole.Train)
+	span, rows := "the "+words.Count(first, "training row")+" to the "+words.Count(len(whole.Test), "test row"), slices.Concat(whole.Train, whole.Test)
+	stacked := func(name string) *table.Column { return whole.Table.Column(name).Take(rows) }
+	if in.Other != nil {
+		after, sides, first = in.Other, [2]string{"the report's data", in.OtherName}, whole.Table.Len()
+		span = "the report's " + words.Count(first, "row") + " to the " + words.Whole(after.Len()) + " of " + in.OtherName
+		stacked = func(name string) *table.Column { return table.Concat(whole.Table.Column(name), after.Column(name)) }
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(append(whole.Features.Names(), whole.Target.Name), func(name string) bool { return name == "" })
@@ -79,7 +79,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	shares := make([][]share, len(names))
 	changes, err := work.Map(ctx, len(names), func(j int) (c change, _ error) {
 		feature := whole.Features.Column(names[j])
-		c, shares[j] = compare(before.Column(names[j]), after.Column(names[j]), feature != nil && feature.Kind == table.Text, sides)
+		c, shares[j] = compare(stacked(names[j]), first, feature != nil && feature.Kind == table.Text, sides)
 		return c, nil
 	})
 	if err != nil {
@@ -96,17 +96,19 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 
 // compare computes the population stability index, Σ(q − p)·ln(q/p), less the
 // (k − 1)(1/n + 1/m) that chance alone adds to it. It so measures the size of
-// a change, and gives the same verdict however many rows there are.
-func compare(before, after *table.Column, categorical bool, sides [2]string) (change, []share) {
-	c, both := change{Column: before.Name, Shift: math.NaN()}, table.Concat(before, after)
+// a change, and gives the same verdict however many rows there are. The column has the first table's rows, and then the second's.
+func compare(both *table.Column, first int, categorical bool, sides [2]string) (change, []share) {
+	c := change{Column: both.Name, Shift: math.NaN()}
 	if categorical || both.Kind != table.Number {
 		both = both.Categorical()
-	} else if old := num.Sorted(before.Numbers); len(old) > 1 && num.SD(old) > 0 {
-		c.Shift = (num.Mean(num.Sorted(after.Numbers), nil) - num.Mean(old, nil)) / num.SD(old)
+	} else if old := present(both.Numbers[:first]); len(old) > 1 {
+		if sd := num.SD(old); sd > 0 {
+			c.Shift = (num.Mean(present(both.Numbers[first:]), nil) - num.Mean(old, nil)) / sd
+		}
 	}
 	g := pool(groups.Of(both, bins))
-	n, m := float64(before.Len()), float64(after.Len())
-	counts := [2][]int{g.Like(g.Numbers[:before.Len()]).Counts(), g.Like(g.Numbers[before.Len():]).Counts()}
+	n, m := float64(first), float64(both.Len()-first)
+	counts := [2][]int{g.Like(g.Numbers[:first]).Counts(), g.Like(g.Numbers[first:]).Counts()}
 	var shares []share
 	for code, level := range g.Levels {
 		p, q := float64(counts[0][code])/n, float64(counts[1][code])/m
@@ -116,7 +118,7 @@ func compare(before, after *table.Column, categorical bool, sides [2]string) (ch
 		// An empty bin counts as half a row of the smaller table, but as no less than 0.05%.
 		floor := max(0.5/min(n, m), 0.0005)
 		c.PSI += (q - p) * math.Log(max(q, floor)/max(p, floor))
-		shares = append(shares, share{before.Name, level, sides[0], p}, share{before.Name, level, sides[1], q})
+		shares = append(shares, share{both.Name, level, sides[0], p}, share{both.Name, level, sides[1], q})
 	}
 	freedom, unit := float64(len(shares)/2-1), 1/n+1/m
 	c.PSI = max(0, c.PSI-freedom*unit)
@@ -131,6 +133,13 @@ func compare(before, after *table.Column, categorical bool, sides [2]string) (ch
 		c.Verdict = "large"
 	}
 	return c, shares
+}
+
+func present(values []float64) []float64 {
+	if gaps, _ := num.Survey(values); gaps == 0 {
+		return values
+	}
+	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 }
 
 // pool merges all but the commonest levels, whose shares would be mostly noise.

@@ -38,7 +38,10 @@ func countDuplicates(whole analyses.Whole, names []string) int {
 
 func describe(c *table.Column) (column, []bar) {
 	sorted := num.Sorted(c.Numbers)
-	s := counted(c.Name, c.Len()-len(sorted), len(slices.Compact(slices.Clone(sorted))))
+	s := counted(c.Name, c.Len()-len(sorted), min(1, len(sorted)))
+	for i := 1; i < len(sorted); i++ {
+		s.Distinct += num.Bit(sorted[i] != sorted[i-1])
+	}
 	if c.Kind == table.Text {
 		var bars []bar
 		for code, count := range c.Counts() {

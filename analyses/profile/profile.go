@@ -94,11 +94,12 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	if err != nil {
 		return nil, err
 	}
-	correlations, err := correlate(ctx, in, columns)
+	rows := sample(in)
+	correlations, err := correlate(ctx, in, columns, rows)
 	if err != nil {
 		return nil, err
 	}
-	leaks, err := findLeaks(ctx, in, columns)
+	leaks, err := findLeaks(ctx, in, columns, rows)
 	if err != nil {
 		return nil, err
 	}

@@ -51,8 +51,8 @@ func sampled(in *analyses.Input) string {
 }
 
 // correlate returns Spearman's correlations, strongest first.
-func correlate(ctx context.Context, in *analyses.Input, columns []*table.Column) ([]correlation, error) {
-	numeric, rows := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return c.Kind == table.Text }), sample(in)
+func correlate(ctx context.Context, in *analyses.Input, columns []*table.Column, rows []int) ([]correlation, error) {
+	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return c.Kind == table.Text })
 	ranks, err := work.Map(ctx, len(numeric), func(j int) ([]float64, error) { return num.Ranks(table.Take(numeric[j].Numbers, rows)), nil })
 	if err != nil {
 		return nil, err
@@ -72,8 +72,7 @@ func correlate(ctx context.Context, in *analyses.Input, columns []*table.Column)
 
 // findLeaks predicts each row's target, or its rank, by the mean of the other rows in its bin of one feature.
 // Gaps are a bin. The best of a few binnings counts.
-func findLeaks(ctx context.Context, in *analyses.Input, columns []*table.Column) ([]leak, error) {
-	rows := sample(in)
+func findLeaks(ctx context.Context, in *analyses.Input, columns []*table.Column, rows []int) ([]leak, error) {
 	target := in.Whole.Target.Take(rows)
 	if target.Values == nil || len(rows) < 30 {
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 	"dossier/document"
 	"dossier/internal/render"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/report"
 )
 
@@ -28,14 +29,11 @@ dossier build --baseline.`,
 		Example: "  dossier diff main/report.json _churn",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			old, err := report.Read(args[0])
+			both, err := work.Map(command.Context(), 2, func(i int) (*document.Document, error) { return report.Read(args[i]) })
 			if err != nil {
 				return err
 			}
-			now, err := report.Read(args[1])
-			if err != nil {
-				return err
-			}
+			old, now := both[0], both[1]
 			if now.Changes = report.Diff(old, now); dir != "" {
 				written, err := report.Write(command.Context(), now, dir, report.HTML)
 				if err != nil {

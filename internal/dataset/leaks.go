@@ -6,8 +6,6 @@ import (
 
 	"dossier/internal/num"
 	"dossier/internal/words"
-	"dossier/internal/work"
-	"dossier/table"
 )
 
 // checkSplit looks at test rows that the user chose, for ways in which training could see into them.
@@ -47,7 +45,12 @@ func (l *Loader) checkSplit() {
 // copiedRows counts the test rows that equal a training row in every column,
 // if that is far more than the repeats among the training rows would explain.
 func (l *Loader) copiedRows() int {
-	columns := append(slices.Clone(l.Features.Columns), l.table.Column(l.spec.Target))
+	var columns [][]float64
+	for _, c := range append(slices.Clone(l.Features.Columns), l.table.Column(l.spec.Target)) {
+		if c != nil {
+			columns = append(columns, c.Numbers)
+		}
+	}
 	// Most pairs of files share few rows, which a few columns show.
 	if few := columns[max(0, len(columns)-4):]; len(few) < len(columns) {
 		if copies, _ := l.countCopies(few); 10*copies <= len(l.Test) {
@@ -62,9 +65,9 @@ func (l *Loader) copiedRows() int {
 	return 0
 }
 
-// countCopies counts the test rows that equal a training row in the columns, and the training rows that equal another. A column may be nil.
-func (l *Loader) countCopies(columns []*table.Column) (copies, repeated int) {
-	hashes := hashRows(slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return c == nil }), l.table.Len())
+// countCopies counts the test rows that equal a training row in the columns, and the training rows that equal another.
+func (l *Loader) countCopies(columns [][]float64) (copies, repeated int) {
+	hashes := num.HashRows(columns, l.table.Len())
 	suspects := num.MayRepeat(hashes)
 	trained := make(map[uint64]int32, len(suspects))
 	for _, row := range suspects {
@@ -80,20 +83,4 @@ func (l *Loader) countCopies(columns []*table.Column) (copies, repeated int) {
 		}
 	}
 	return copies, repeated
-}
-
-// hashRows mixes each row's exact values into one number.
-func hashRows(columns []*table.Column, rows int) []uint64 {
-	hashes, blocks := num.Matrix[uint64](1, rows)[0], work.Blocks{Rows: rows, Size: 4096}
-	work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, i int) {
-		start, end := blocks.Bounds(i)
-		own := hashes[start:end]
-		clear(own) // to read fresh memory first would fault each page twice
-		for _, c := range columns {
-			for row, x := range c.Numbers[start:end] {
-				own[row] = uint64(num.Seed(own[row]).With(math.Float64bits(x)))
-			}
-		}
-	})
-	return hashes
 }

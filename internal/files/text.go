@@ -24,7 +24,9 @@ func Text(content []byte, decoder transform.Transformer) ([]byte, error) {
 	if decoder == nil {
 		decoder = encoding.UTF8Validator
 	}
-	text, err := io.ReadAll(Decode(bytes.NewReader(content), decoder))
+	decoded := bytes.NewBuffer(make([]byte, 0, len(content)+bytes.MinRead))
+	_, err := decoded.ReadFrom(Decode(bytes.NewReader(content), decoder))
+	text := decoded.Bytes()
 	if nul := bytes.IndexByte(text, 0); nul >= 0 {
 		text, err = text[:nul], encoding.ErrInvalidUTF8
 	}

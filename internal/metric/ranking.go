@@ -1,6 +1,8 @@
 package metric
 
 import (
+	"slices"
+
 	"dossier/internal/num"
 	"dossier/model"
 )
@@ -38,7 +40,8 @@ func Rank(t model.Target, p model.Predictions, output int) Ranking {
 	if t.Task == model.Multiclass {
 		class = float64(output)
 	}
-	rows := num.Descending(scores)
+	rows := num.OrderOf[int32](scores)
+	slices.Reverse(rows)
 	marks := make([]mark, len(rows))
 	for i, row := range rows {
 		last := i+1 == len(rows) || scores[rows[i+1]] != scores[row]
@@ -63,12 +66,19 @@ const tiny = 1e-300
 func (r Ranking) Areas(weights []float64) Areas {
 	var tie, above Tie
 	var pairs, precisions float64
-	for i, m := range r.marks {
-		if tie = tie.add(num.Weight(weights, int(r.rows[i])), m); m&endsTie != 0 {
-			pairs += float64(tie.Outside * (above.Inside + tie.Inside/2))
-			above = Tie{above.Inside + tie.Inside, above.Outside + tie.Outside}
-			precisions += tie.Inside * above.Inside / (above.Inside + above.Outside + tiny)
-			tie = Tie{}
+	var gathered [256]float64 // in a loop of their own, many fetches from memory overlap
+	for start := 0; start < len(r.rows); start += len(gathered) {
+		rows := r.rows[start:min(start+len(gathered), len(r.rows))]
+		for i, row := range rows {
+			gathered[i] = num.Weight(weights, int(row))
+		}
+		for i, m := range r.marks[start:][:len(rows)] {
+			if tie = tie.add(gathered[i], m); m&endsTie != 0 {
+				pairs += float64(tie.Outside * (above.Inside + tie.Inside/2))
+				above = Tie{above.Inside + tie.Inside, above.Outside + tie.Outside}
+				precisions += tie.Inside * above.Inside / (above.Inside + above.Outside + tiny)
+				tie = Tie{}
+			}
 		}
 	}
 	return Areas{ratio(pairs, above.Inside*above.Outside), ratio(precisions, above.Inside), above}

@@ -2,6 +2,7 @@ package num
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -121,10 +122,24 @@ func normals(n int) []float64 {
 	return values
 }
 
-func BenchmarkSorted(b *testing.B) {
-	values := normals(100_000)
-	for b.Loop() {
-		Sorted(values)
+func BenchmarkSorts(b *testing.B) {
+	for _, n := range []int{10_000, 1_000_000} {
+		for _, unit := range []float64{1e-15, 1e-4, 1} {
+			values := normals(n)
+			for i, x := range values {
+				values[i] = math.Round(x/unit) * unit
+			}
+			b.Run(fmt.Sprint("Sorted/", n, "/", unit), func(b *testing.B) {
+				for b.Loop() {
+					Sorted(values)
+				}
+			})
+			b.Run(fmt.Sprint("Order/", n, "/", unit), func(b *testing.B) {
+				for b.Loop() {
+					Order(values)
+				}
+			})
+		}
 	}
 }
 

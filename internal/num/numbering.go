@@ -38,22 +38,3 @@ func (n *Numbering) grow() {
 		n.Number(x)
 	}
 }
-
-// MayRepeat returns, in order, the positions of all the hashes that occur more than
-// once, and of about one in twenty others. A map then has little left to do.
-func MayRepeat(hashes []uint64) (positions []int) {
-	type word struct{ once, again uint64 }
-	words := Matrix[word](1, 1<<bits.Len(uint(len(hashes)/4)))[0]
-	clear(words) // to read fresh memory first would fault each page twice
-	mask := uint64(len(words) - 1)
-	for _, hash := range hashes {
-		w, bit := &words[hash>>6&mask], uint64(1)<<(hash%64)
-		w.once, w.again = w.once|bit, w.again|w.once&bit
-	}
-	for i, hash := range hashes {
-		if words[hash>>6&mask].again>>(hash%64)&1 == 1 {
-			positions = append(positions, i)
-		}
-	}
-	return positions
-}

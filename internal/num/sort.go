@@ -1,7 +1,6 @@
 package num
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -9,43 +8,32 @@ import (
 )
 
 // Sorted returns the values in ascending order, without NaN.
-func Sorted(values []float64) (sorted []float64) {
-	withSorted(values, func(entries []entry) {
-		sorted = make([]float64, len(entries))
-		for i, e := range entries {
-			sorted[i] = values[e.row()]
-		}
-	})
+func Sorted(values []float64) []float64 {
+	s := valueSorters.Get().(*sorter[struct{}])
+	defer valueSorters.Put(s)
+	entries := s.run(values, nil)
+	sorted := Matrix[float64](1, len(entries))[0]
+	for i, e := range entries {
+		sorted[i] = math.Float64frombits(e.key ^ (uint64(int64(^e.key)>>63) | 1<<63))
+	}
 	return sorted
 }
 
 // Order returns the positions of the values from least to greatest, without
 // those of NaN. Ties keep their order.
-func Order(values []float64) (order []int) {
-	withSorted(values, func(entries []entry) {
-		order = make([]int, len(entries))
-		for i, e := range entries {
-			order[i] = e.row()
-		}
-	})
+func Order(values []float64) []int { return OrderOf[int](values) }
+
+// OrderOf is [Order], with a choice of size.
+func OrderOf[T int | int32](values []float64) []T {
+	s := rowSorters.Get().(*sorter[int32])
+	defer rowSorters.Put(s)
+	entries := s.run(values, func(row int) int32 { return int32(row) })
+	order := Matrix[T](1, len(entries))[0]
+	for i, e := range entries {
+		order[i] = T(e.tag)
+	}
 	return order
 }
-
-// Descending is [Order] reversed, in half the memory.
-func Descending(values []float64) (order []int32) {
-	withSorted(values, func(entries []entry) {
-		order = make([]int32, len(entries))
-		for i, e := range entries {
-			order[len(order)-1-i] = int32(e.row())
-		}
-	})
-	return order
-}
-
-// An entry has a value's position in its low half, and some of its key in the high one.
-type entry uint64
-
-func (e entry) row() int { return int(uint32(e)) }
 
 // SortKey returns a value's bits, flipped so that keys sort as values do.
 func SortKey(x float64) uint64 {
@@ -53,80 +41,88 @@ func SortKey(x float64) uint64 {
 	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
 }
 
-// spareEntries saves a sort from asking the system for fresh memory, which costs as much as the sorting.
-var spareEntries = sync.Pool{New: func() any { return new([]entry) }}
-
-func withSorted(values []float64, use func([]entry)) {
-	memory := spareEntries.Get().(*[]entry)
-	defer spareEntries.Put(memory)
-	if len(*memory) < 2*len(values) {
-		*memory = Matrix[entry](1, 2*len(values))[0]
-	}
-	entries, present := *memory, 0
-	for row, x := range values {
-		entries[present] = entry(row)
-		present += Bit(!math.IsNaN(x))
-	}
-	sortEntries(entries[:present], entries[present:], values)
-	use(entries[:present])
+type entry[Tag any] struct {
+	tag Tag
+	key uint64
 }
 
-// sortEntries sorts by the first 32 bits in which the keys differ, and then each run that those leave tied.
-func sortEntries(entries, spare []entry, values []float64) {
+// A sorter deals entries into buckets by the first bits in which their keys differ, and then each bucket's again.
+// That is several times faster than comparing, and sorting is most of the cost of quantiles, binning and AUC.
+type sorter[Tag any] struct {
+	entries, spare []entry[Tag]
+	// ends is a stack, with those of the buckets at each level under way.
+	ends []int32
+}
+
+// Sorters are kept, since fresh memory costs as much as the sorting.
+var (
+	valueSorters = sync.Pool{New: func() any { return new(sorter[struct{}]) }}
+	rowSorters   = sync.Pool{New: func() any { return new(sorter[int32]) }}
+)
+
+// run returns the entries that are not NaN, in order. TagOf may be nil.
+func (s *sorter[Tag]) run(values []float64, tagOf func(row int) Tag) []entry[Tag] {
+	if len(s.entries) < len(values) {
+		both := Matrix[entry[Tag]](2, len(values))
+		s.entries, s.spare = both[0], both[1]
+	}
+	entries, present := s.entries, 0
+	for row, x := range values {
+		if entries[present].key = SortKey(x); tagOf != nil {
+			entries[present].tag = tagOf(row)
+		}
+		present += Bit(!math.IsNaN(x))
+	}
+	if entries = entries[:present]; present > fewEntries {
+		s.deal(entries)
+	}
+	for i, e := range entries { // each is now among its few neighbours
+		for ; i > 0 && entries[i-1].key > e.key; i-- {
+			entries[i] = entries[i-1]
+		}
+		entries[i] = e
+	}
+	return entries
+}
+
+const fewEntries, mostBucketBits = 24, 15
+
+func (s *sorter[Tag]) deal(entries []entry[Tag]) {
 	low, high := uint64(math.MaxUint64), uint64(0)
 	for _, e := range entries {
-		k := SortKey(values[e.row()])
-		low, high = min(low, k), max(high, k)
+		low, high = min(low, e.key), max(high, e.key)
 	}
-	if low >= high {
-		return
-	} else if len(entries) < 100 {
-		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(values[a.row()], values[b.row()]) })
+	if low == high {
 		return
 	}
-	shift := uint(max(0, bits.Len64(high-low)-32)) % 64
-	for i, e := range entries {
-		entries[i] = entry((SortKey(values[e.row()])-low)>>shift<<32) | entry(e.row())
+	shift := uint(max(0, bits.Len64(high-low)-min(mostBucketBits, bits.Len(uint(len(entries)))+1))) % 64
+	below, buckets := len(s.ends), int((high-low)>>shift)+1
+	s.ends = slices.Grow(s.ends, buckets)[:below+buckets]
+	next := s.ends[below:]
+	clear(next)
+	for _, e := range entries {
+		next[(e.key-low)>>shift]++
 	}
-	radixSort(entries, spare)
-	for start, end := 0, 1; end <= len(entries); end++ {
-		if end == len(entries) || entries[end]>>32 != entries[start]>>32 {
-			if end-start > 1 {
-				sortEntries(entries[start:end], spare, values)
+	var start, fullest int32
+	for bucket, count := range next {
+		next[bucket], start, fullest = start, start+count, max(fullest, count)
+	}
+	spare := s.spare
+	for _, e := range entries {
+		at := &next[(e.key-low)>>shift]
+		spare[*at] = e
+		*at++
+	}
+	if copy(entries, spare); fullest > fewEntries {
+		start = 0
+		for _, end := range next {
+			if end-start > fewEntries {
+				s.deal(entries[start:end])
 			}
 			start = end
 		}
 	}
-}
-
-// radixSort goes by the entries' high halves. It is several times faster than
-// comparing, and sorting is most of the cost of quantiles, binning and AUC.
-func radixSort(entries, spare []entry) {
-	const width, digits = 11, 1 << 11
-	var counts [3][digits]uint32
-	for _, e := range entries {
-		counts[0][e>>32%digits]++
-		counts[1][e>>(32+width)%digits]++
-		counts[2][e>>(32+2*width)]++
-	}
-	from, to := entries, spare[:len(entries)]
-	for place := range counts {
-		next, shift := &counts[place], uint(32+width*place)%64
-		if int(next[from[0]>>shift%digits]) == len(from) {
-			continue
-		}
-		var start uint32
-		for digit, count := range next {
-			next[digit], start = start, start+count
-		}
-		for _, e := range from {
-			digit := e >> shift % digits
-			to[next[digit]] = e
-			next[digit]++
-		}
-		from, to = to, from
-	}
-	copy(entries, from)
+	s.ends = s.ends[:below]
 }
 
 // Ends returns the k-th least and the k-th greatest of the values, without NaN.

@@ -4,11 +4,12 @@ package render
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1" // as encoding/json, but faster
 
 	"dossier/document"
 	"dossier/internal/files"

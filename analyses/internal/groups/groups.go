@@ -87,11 +87,13 @@ func edgesAt(values []float64, least, belowMost, most float64) (edges []float64)
 
 // Assign returns each value's bin. Gaps stay NaN.
 func Assign(values, edges []float64) []float64 {
-	bins := slices.Clone(values)
-	for row, x := range values {
-		if !math.IsNaN(x) {
-			bin, _ := slices.BinarySearch(edges, x)
-			bins[row] = float64(bin)
+	bins, places := num.Matrix[float64](1, len(values))[0], make([]int32, min(len(values), 1024))
+	ruler, byPlace := num.NewRuler(edges), append(num.Floats(num.Sequence(len(edges)+1)), math.NaN())
+	for start := 0; start < len(values); start += len(places) {
+		some := values[start:min(start+len(places), len(values))]
+		ruler.Place(places, some)
+		for i, place := range places[:len(some)] {
+			bins[start+i] = byPlace[place]
 		}
 	}
 	return bins
@@ -116,6 +118,9 @@ func Span(edges []float64, first, last int) string {
 // Rows lists the rows in each group. A gap is in none.
 func Rows(g *table.Column) [][]int {
 	rows := make([][]int, len(g.Levels))
+	for code, count := range g.Counts() {
+		rows[code] = slices.Grow(rows[code], count)
+	}
 	for row, code := range g.Numbers {
 		if !math.IsNaN(code) {
 			rows[int(code)] = append(rows[int(code)], row)
