@@ -218,7 +218,11 @@ def main() -> None:
         jobs = [files.readers() | files.cells() | files.commands() for files in sizes]
         print(f"{'rows':13}" + "".join(f"{rows:18,}" for rows in args.rows))
         for name in args.jobs or jobs[0]:
-            times = [files.time(dossier, own[name], args.repeats) for files, own in zip(sizes, jobs) if name in own]
+            times = [
+                files.time(dossier, own[name], args.repeats)
+                for files, own in zip(sizes, jobs, strict=True)
+                if name in own
+            ]
             print(f"{name:13}" + "".join(times), flush=True)
 
 

@@ -17,7 +17,7 @@ type recordFile struct {
 	syntax
 	// open starts the stream, and gives the number of its first line.
 	open func() (stream io.Reader, line int, err error)
-	// length is the stream's in bytes, or 0 if that is not known.
+	// length estimates the stream's, in bytes.
 	length int64
 	// header has the names as written, and headerLine is where they stand. JSON Lines has neither.
 	header     []string

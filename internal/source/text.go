@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,17 @@ func (t textFile) open(line int) (io.Reader, error) {
 		}
 	}
 	return text, nil
+}
+
+// length guesses that of the text. A gzip file ends with it, if it has one member and that is under 4 GiB.
+func (t textFile) length() int64 {
+	size := t.content.Size()
+	if !t.gzipped {
+		return size
+	}
+	var end [4]byte
+	_, _ = t.content.ReadAt(end[:], size-4) // reading the file reports any fault
+	return min(int64(binary.LittleEndian.Uint32(end[:])), 20*size)
 }
 
 var errPacking = errors.New("the compressed file is damaged or cut short")
@@ -110,9 +122,7 @@ func (r *reader) readText(ctx context.Context, content *io.SectionReader, gzippe
 		stream, err := t.open(start)
 		return stream, start, err
 	}}
-	if f.length = content.Size(); gzipped {
-		f.length = 0
-	}
+	f.length = t.length()
 	scan := f.scan
 	switch {
 	case jsonList().Match(head.text):

@@ -2,7 +2,6 @@
 package catboost
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-faster/city"
+	json "github.com/go-json-experiment/json/v1"
 
 	"dossier/internal/lazy"
 	"dossier/internal/models/link"

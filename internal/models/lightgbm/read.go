@@ -17,6 +17,7 @@ import (
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -43,7 +44,7 @@ func newSection(text string) *section {
 
 // numbers returns the n numbers under a key. If n is negative, there may be any number.
 func (s *section) numbers(key string, n int) []float64 {
-	var numbers []float64
+	numbers := make([]float64, 0, strings.Count(s.values[key], " ")+1)
 	for field := range strings.FieldsSeq(s.values[key]) {
 		x, err := strconv.ParseFloat(field, 64)
 		if err != nil && !errors.Is(err, strconv.ErrRange) {
@@ -93,8 +94,10 @@ func Read(content []byte) (*saved.Model, error) {
 		m.Slots = append(m.Slots, saved.Slot{Input: j, Apply: flushed})
 	}
 	r := &treeReader{Model: m, kinds: make([]uint8, len(names))}
-	for i, text := range parts[1:] {
-		tree, err := r.read(newSection(text))
+	lists := make([]treeLists, len(parts)-1)
+	work.Share(len(lists), work.Workers(len(lists)), func(_, i int) { lists[i] = readLists(newSection(parts[i+1])) })
+	for i := range lists {
+		tree, err := r.read(&lists[i])
 		if err != nil {
 			return nil, fmt.Errorf("tree %d: %w", i, err)
 		}
@@ -146,90 +149,4 @@ func readObjective(m *saved.Model, line, trailer string) error {
 		m.Cautions = append(m.Cautions, saved.Reweighted(match[1]+match[2]))
 	}
 	return nil
-}
-
-// The bits of a node's decision_type.
-const (
-	categoricalBit = 1
-	defaultLeftBit = 2
-	zeroIsMissing  = 1 << 2
-	nanIsMissing   = 2 << 2
-)
-
-type treeReader struct {
-	*saved.Model
-	// kinds gathers the ways in which each feature's splits recognise a gap.
-	kinds []uint8
-}
-
-// read numbers a tree's splits first, and its leaves after them.
-func (r *treeReader) read(s *section) (trees.Tree, error) {
-	if s.values["is_linear"] == "1" {
-		return trees.Tree{}, errors.New("linear trees (linear_tree) are not supported; save the model with joblib, and pass --trust")
-	}
-	splits := s.count("num_leaves") - 1
-	if splits < 0 {
-		return trees.Tree{}, cmp.Or(s.err, errors.New("it has no leaves"))
-	}
-	values, counts := s.numbers("leaf_value", splits+1), s.numbers("leaf_count", -1)
-	feature, threshold, decision, gain := s.numbers("split_feature", splits), s.numbers("threshold", splits), s.numbers("decision_type", splits), s.numbers("split_gain", splits)
-	left, right := s.numbers("left_child", splits), s.numbers("right_child", splits)
-	bounds, bitsets := s.numbers("cat_boundaries", -1), s.numbers("cat_threshold", -1)
-	if err := cmp.Or(s.err, r.ReserveNodes(2*len(values)-1)); err != nil {
-		return trees.Tree{}, err
-	}
-	child := func(c float64) int {
-		if !(-float64(splits+1) <= c && c < float64(splits)) {
-			return 2*splits + 1 // no such node
-		} else if c < 0 {
-			return splits + ^int(c)
-		}
-		return int(c)
-	}
-	nodes, err := trees.Assemble(0, 2*splits+1, len(r.Inputs), func(id int) (d trees.Draft, err error) {
-		if id >= splits {
-			if d = trees.Leaf(values[id-splits], 0); len(counts) == len(values) {
-				d.Cover = counts[id-splits]
-			}
-			return d, nil
-		}
-		j, bits := int(feature[id]), uint8(decision[id])
-		d = trees.Draft{Left: child(left[id]), Right: child(right[id]), Node: trees.Node{Feature: int32(j), Threshold: threshold[id], Gain: gain[id]}}
-		switch {
-		case j < 0 || j >= len(r.Inputs):
-		case bits&categoricalBit != 0:
-			r.Inputs[j].Categorical = true
-			d.LeftLevels, err = r.levelSet(bounds, bitsets, int(d.Threshold))
-		case bits&(zeroIsMissing|nanIsMissing) == 0: // a gap is read as 0
-			d.MissingLeft = d.Threshold >= 0
-		default:
-			d.MissingLeft = bits&defaultLeftBit != 0
-			r.Slots[j].ZeroIsMissing = bits&zeroIsMissing != 0
-			if r.kinds[j] |= bits & (zeroIsMissing | nanIsMissing); r.kinds[j] == zeroIsMissing|nanIsMissing {
-				err = errors.New("zero_as_missing holds for only some of a feature's splits, which is not supported; save the model with joblib, and pass --trust")
-			}
-		}
-		return d, err
-	})
-	tree := trees.Tree{Nodes: nodes}
-	tree.SumCovers()
-	return tree, err
-}
-
-func (r *treeReader) levelSet(bounds, bitsets []float64, index int) ([]uint8, error) {
-	if index < 0 || index >= len(bounds)-1 || !(0 <= bounds[index] && bounds[index] <= bounds[index+1] && bounds[index+1] <= float64(len(bitsets))) {
-		return nil, errors.New("a categorical split has no categories")
-	}
-	if err := r.ReserveLevels(32 * int(bounds[index+1]-bounds[index])); err != nil {
-		return nil, err
-	}
-	var codes []int
-	for i, word := range bitsets[int(bounds[index]):int(bounds[index+1])] {
-		for bit := range 32 {
-			if uint32(word)>>bit&1 == 1 {
-				codes = append(codes, 32*i+bit)
-			}
-		}
-	}
-	return trees.LevelSet(codes)
 }

@@ -35,26 +35,27 @@ func Read(content []byte) (*saved.Model, error) {
 	g := &graph{producers: map[string]*node{}, known: map[string]tensor{}, open: map[string]bool{}, levels: map[int]map[string]bool{}}
 	g.Model = &saved.Model{Kind: "onnx", Spell: func(name string) string { return notWord().ReplaceAllString(name, "_") }}
 	var nodes []*node
-	if len(body[1]) > maxOperators {
+	if body.count(1) > maxOperators {
 		return nil, errors.New("its graph is past the limit of 200,000 operators")
 	}
-	for _, f := range body[1] {
+	for f := range body.all(1) {
 		n := p.node(p.parse(f.bytes))
 		nodes = append(nodes, n)
 		for _, output := range n.outputs {
 			g.producers[output] = n
 		}
 	}
-	for _, f := range body[5] {
+	for f := range body.all(5) {
 		t := p.parse(f.bytes)
-		g.known[t.text(8)] = constants(p.tensor(t))
+		l, single := p.tensor(t)
+		g.known[t.text(8)] = constants(l.values(), single)
 	}
-	inputErr := g.readInputs(&p, body[11])
+	inputErr := g.readInputs(&p, slices.Collect(body.all(11)))
 	var outputs []string
-	for _, f := range body[12] {
+	for f := range body.all(12) {
 		outputs = append(outputs, p.parse(f.bytes).text(1))
 	}
-	if p.err != nil || len(outputs) == 0 || len(file[8]) == 0 {
+	if p.err != nil || len(outputs) == 0 || file.count(8) == 0 {
 		return nil, errDamaged
 	}
 	e, err := g.readEstimator(nodes)
@@ -79,7 +80,7 @@ func (g *graph) readInputs(p *parser, fields []field) error {
 			continue
 		}
 		tensorType := p.parse(p.parse(info.last(2).bytes).last(1).bytes)
-		elementType, dimensions, width := tensorType.last(1).bits, p.parse(tensorType.last(2).bytes)[1], uint64(1)
+		elementType, dimensions, width := tensorType.last(1).bits, slices.Collect(p.parse(tensorType.last(2).bytes).all(1)), uint64(1)
 		if len(dimensions) > 1 {
 			width = p.parse(dimensions[1].bytes).last(1).bits
 		}

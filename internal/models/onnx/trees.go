@@ -8,12 +8,10 @@ import (
 
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
 )
-
-// An address is a tree's id and a node's.
-type address struct{ tree, node float64 }
 
 func (g *graph) readTrees(n *node, e *estimator) error {
 	prefix, outputs := "target_", int(n.value("n_targets", table.NumberValue(1)).Number)
@@ -46,39 +44,39 @@ func (g *graph) readTrees(n *node, e *estimator) error {
 		return err
 	}
 	// A tree that votes for several outputs becomes one tree for each.
-	type part struct{ root, output int }
+	type part struct {
+		*tree
+		output int
+	}
 	var parts []part
-	values := map[part]map[int]float64{}
 	for i, vote := range votes {
-		root, rooted := f.roots[voteTrees[i]]
-		leaf, found := f.positions[address{voteTrees[i], voteNodes[i]}]
-		if !rooted || !found {
+		t, output := f.trees[voteTrees[i]], int(voteOutputs[i])
+		if t == nil || t.ids.Number(voteNodes[i]) >= t.size {
 			return errors.New("a vote is for a leaf that is not there")
 		}
-		p := part{root, int(voteOutputs[i])}
-		if values[p] == nil {
-			parts, values[p] = append(parts, p), map[int]float64{}
-			if err := g.ReserveNodes(f.size(root)); err != nil {
+		if t.votes[output] == nil {
+			if err := g.ReserveNodes(t.size); err != nil {
 				return err
 			}
+			parts, t.votes[output] = append(parts, part{t, output}), make([]float64, t.size)
 		}
-		values[p][leaf] += vote
+		t.votes[output][t.ids.Number(voteNodes[i])] += vote
 	}
 	factor := 1.0
 	if how := n.value("aggregate_function", table.TextValue("SUM")).Text; how == "AVERAGE" {
-		factor /= float64(len(f.roots))
+		factor /= float64(len(f.trees))
 	} else if how != "SUM" {
 		return fmt.Errorf("the aggregate_function %s is not supported%s", how, wayOut)
 	}
 	for _, p := range parts {
-		tree := trees.Tree{Output: p.output}
-		if tree.Nodes, err = f.assemble(p.root, values[p]); err != nil {
+		built := trees.Tree{Output: p.output}
+		if built.Nodes, err = f.assemble(p.tree, p.output); err != nil {
 			return err
 		}
-		tree.Scale(factor)
-		g.Trees.Trees = append(g.Trees.Trees, tree)
+		built.Scale(factor)
+		g.Trees.Trees = append(g.Trees.Trees, built)
 	}
-	g.Summary = "ONNX, " + words.Count(len(f.roots), "tree")
+	g.Summary = "ONNX, " + words.Count(len(f.trees), "tree")
 	return nil
 }
 
@@ -86,48 +84,50 @@ func (g *graph) readTrees(n *node, e *estimator) error {
 type forest struct {
 	tree, feature, threshold, yes, no, missingIsYes []float64
 	modes                                           []string
-	positions                                       map[address]int
-	roots                                           map[float64]int
+	trees                                           map[float64]*tree
 	columns                                         int
+}
+
+// A tree is a run of a forest's nodes, which its ids number from the root. Any other id gets a number past its size.
+type tree struct {
+	root, size int
+	ids        num.Numbering
+	// votes has each node's, by output.
+	votes map[int][]float64
 }
 
 func newForest(n *node, columns int) (*forest, error) {
 	f := &forest{
 		tree: n.numbers("nodes_treeids"), feature: n.numbers("nodes_featureids"), threshold: n.numbers("nodes_values"),
 		yes: n.numbers("nodes_truenodeids"), no: n.numbers("nodes_falsenodeids"), missingIsYes: n.numbers("nodes_missing_value_tracks_true"),
-		modes: texts(n.attributes["nodes_modes"]), positions: map[address]int{}, roots: map[float64]int{}, columns: columns,
+		modes: n.attributes["nodes_modes"].texts, trees: map[float64]*tree{}, columns: columns,
 	}
 	ids := n.numbers("nodes_nodeids")
 	if slices.ContainsFunc([]int{len(f.tree), len(f.feature), len(f.threshold), len(f.yes), len(f.no), len(f.modes)}, func(n int) bool { return n != len(ids) }) {
 		return nil, errors.New("its lists of nodes differ in length")
 	}
-	for i, id := range slices.Backward(ids) {
-		f.positions[address{f.tree[i], id}], f.roots[f.tree[i]] = i, i
+	var t *tree
+	for i, id := range ids {
+		fresh := i == 0 || f.tree[i] != f.tree[i-1]
+		if fresh && f.trees[f.tree[i]] == nil {
+			t = &tree{root: i, votes: map[int][]float64{}}
+			f.trees[f.tree[i]] = t
+		}
+		if t.size++; t.ids.Number(id) != i-t.root || fresh && t.root != i {
+			return nil, errors.New("a tree's nodes do not stand together, or two have one id")
+		}
 	}
 	return f, nil
 }
 
-// size counts a tree's nodes.
-func (f *forest) size(root int) int {
-	count := 1
-	for root+count < len(f.tree) && f.tree[root+count] == f.tree[root] {
-		count++
-	}
-	return count
-}
-
-// assemble numbers a tree's nodes from its root.
-func (f *forest) assemble(root int, values map[int]float64) ([]trees.Node, error) {
-	count := f.size(root)
-	child := func(id float64) int {
-		if i, found := f.positions[address{f.tree[root], id}]; found {
-			return i - root
+func (f *forest) assemble(t *tree, output int) ([]trees.Node, error) {
+	votes := t.votes[output]
+	return trees.Assemble(0, t.size, f.columns, func(id int) (trees.Draft, error) {
+		i := t.root + id
+		if f.modes[i] == "LEAF" {
+			return trees.Leaf(votes[id], 0), nil
 		}
-		return count
-	}
-	return trees.Assemble(0, count, f.columns, func(id int) (trees.Draft, error) {
-		i := root + id
-		d := trees.Draft{Left: child(f.yes[i]), Right: child(f.no[i]), Node: trees.Node{
+		d := trees.Draft{Left: t.ids.Number(f.yes[i]), Right: t.ids.Number(f.no[i]), Node: trees.Node{
 			Feature: int32(f.feature[i]), Threshold: f.threshold[i], MissingLeft: i < len(f.missingIsYes) && f.missingIsYes[i] != 0,
 		}}
 		mode := f.modes[i]
@@ -135,8 +135,6 @@ func (f *forest) assemble(root int, values map[int]float64) ([]trees.Node, error
 			d.Threshold = math.Nextafter(d.Threshold, math.Inf(-1))
 		}
 		switch mode {
-		case "LEAF":
-			return trees.Leaf(values[i], 0), nil
 		case "BRANCH_LEQ", "BRANCH_LT":
 			return d, nil
 		case "BRANCH_GT", "BRANCH_GTE":
