@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"dossier/document"
-	"dossier/internal/lazy"
 	"dossier/internal/query"
 	"dossier/internal/source"
 	"dossier/table"
@@ -62,14 +61,6 @@ func (l *Loader) draw() {
 	}
 }
 
-// sqlWords matches text, names and comments, so as to pass over them, and captures the words that reach other rows.
-var sqlWords = lazy.Regexp(`(?i)\b(in\s+"?data|over|select|rowid|_rowid_|oid)\b|'[^']*'|"[^"]*"|\[[^]]*]|--.*|/\*(?s:.*?)\*/`)
-
-// acrossRows reports whether SQL's value in one row may depend on other rows.
-func acrossRows(sql string) bool {
-	return slices.ContainsFunc(sqlWords().FindAllStringSubmatch(sql, -1), func(match []string) bool { return match[1] != "" })
-}
-
 // A stream ranks batches of rows as a reader meets them.
 type stream struct {
 	*Loader
@@ -84,11 +75,11 @@ type stream struct {
 // newStream returns nil unless a sample is asked for, and each row can be judged by itself.
 func (l *Loader) newStream() *stream {
 	s, needed := &stream{Loader: l}, l.spec.Where+" "+l.spec.Group
-	if l.spec.Sample == 0 || acrossRows(l.spec.Where) || acrossRows(l.spec.Test.Where) {
+	if l.spec.Sample == 0 || query.AcrossRows(l.spec.Where) || query.AcrossRows(l.spec.Test.Where) {
 		return nil
 	}
 	for _, name := range slices.Backward(l.node.Child("derive").Keys()) {
-		if expression := l.spec.Derive[name]; acrossRows(expression) {
+		if expression := l.spec.Derive[name]; query.AcrossRows(expression) {
 			return nil
 		} else if strings.Contains(Gist(needed), Gist(name)) {
 			s.derived, needed = slices.Insert(s.derived, 0, name), needed+" "+expression

@@ -20,15 +20,13 @@ import (
 // alike is the function in that HAVING. It takes an expression's text and its number of values.
 const alike = "dossier_alike"
 
-// guardGroups returns a statement with those guards, or nil if the query needs none.
-func (s *session) guardGroups(sql string, params Params) (*sqlite3.Stmt, error) {
-	g := &guards{sql: sql, reads: s.reads}
-	if g.addAll(parseTerms(sql)); g.insertions == nil {
+// guard returns a statement with those guards and the casts', or nil if the query needs none.
+func (s *session) guard(written string, params Params) (*sqlite3.Stmt, error) {
+	g := &guards{sql: s.guardCasts(written), reads: s.reads}
+	g.addAll(parseTerms(g.sql))
+	sql := insert(g.sql, g.insertions)
+	if sql == written {
 		return nil, nil
-	}
-	slices.SortFunc(g.insertions, func(a, b insertion) int { return b.at - a.at })
-	for _, in := range g.insertions {
-		sql = sql[:in.at] + in.text + sql[in.at:]
 	}
 	err := s.db.CreateFunction(alike, 2, sqlite3.INNOCUOUS, func(ctx sqlite3.Context, args ...sqlite3.Value) {
 		if ctx.ResultBool(true); args[1].Int() > 1 {
@@ -51,6 +49,16 @@ type guards struct {
 type insertion struct {
 	at   int
 	text string
+}
+
+func insert(sql string, insertions []insertion) string {
+	var out strings.Builder
+	done := 0
+	for _, in := range slices.SortedStableFunc(slices.Values(insertions), func(a, b insertion) int { return a.at - b.at }) {
+		out.WriteString(sql[done:in.at] + in.text)
+		done = in.at
+	}
+	return out.String() + sql[done:]
 }
 
 // addAll passes over the subqueries within expressions, where an aggregate might belong to the outer query.
@@ -87,7 +95,7 @@ func (g *guards) add(core terms) {
 		tests = append(tests, alike+"('*', count(*))")
 	}
 	for _, x := range g.ungrouped(columns, keys) {
-		tests = append(tests, fmt.Sprintf("%s(%s, count(DISTINCT %s) + (count(%[3]s) < count(*)))", alike, sqlite3.Quote(x), x))
+		tests = append(tests, fmt.Sprintf("%s(%s, count(DISTINCT %s) + (count(%[3]s) < count(*)))", alike, sqlite3.Quote(ourMarks.Replace(x)), x))
 	}
 	if end, test := core.at(len(core)-1).end, strings.Join(tests, " AND "); tests != nil && having == nil {
 		g.insertions = append(g.insertions, insertion{end, " HAVING " + test + " "})
@@ -154,7 +162,7 @@ func aggregates(list terms) (calls, names terms) {
 // gatherGuarded runs a query with its guards.
 func (s *session) gatherGuarded(statement *sqlite3.Stmt, sql string, params Params, run bool) (*table.Table, error) {
 	// Terms are no full parse. If they misread a query, it runs as it was written.
-	guarded, _ := s.guardGroups(sql, params)
+	guarded, _ := s.guard(sql, params)
 	if guarded != nil {
 		defer guarded.Close()
 	}

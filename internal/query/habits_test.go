@@ -24,6 +24,9 @@ func TestWhatSQLiteWouldAnswerWronglyIsRefused(t *testing.T) {
 		"SELECT cast(town AS string) FROM data":          "no type STRING",
 		"SELECT CAST(day AS INTERVAL) FROM data":         "no type INTERVAL",
 		"SELECT CAST(price AS DECIMAL(9, 0)) FROM data":  "would not round",
+		"SELECT sum(CAST(town AS REAL)) FROM data":       "cannot make a number of 'Évry'",
+		"SELECT CAST(substr(code, 3) AS INT) FROM data":  "cannot make a number of ''",
+		"SELECT CAST(code || ',200' AS INT) FROM data":   "cannot make a number of '01,200'",
 		"SELECT d.day + 1 FROM data d":                   "d.day is text",
 		"SELECT max(day) - min(day) FROM data":           "max(day) is text",
 		`SELECT 1 + date("day") FROM data`:               "is text",
@@ -50,12 +53,17 @@ func TestWhatSQLiteWouldAnswerWronglyIsRefused(t *testing.T) {
 	}
 	_, err := Evaluate(t.Context(), sales.Table, "day - '2024-01-01'", params)
 	check.Fails(t, err, "day is text")
+	_, err = Evaluate(t.Context(), sales.Table, "CAST(CAST(shop AS TEXT) AS REAL)", params)
+	check.Fails(t, err, "CAST(nullif(x, 'a') AS REAL)")
 }
 
 func TestWhatOnlyLooksLikeThoseIsAnswered(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT upper(town) || lower(town) AS x FROM data LIMIT 1":                                    `[{"x":"ÉVRYévry"}]`,
 		"SELECT code + 1 AS x, qty % 2 AS y, 'day + 1' || -1 AS z /* day + 1 */ FROM data LIMIT 1":    `[{"x":2,"y":1,"z":"day + 1-1"}]`,
+		"SELECT cast(cast(code AS int)/2 AS real), CAST(code || ' kg' AS REAL) x FROM data LIMIT 1":   `[{"cast(cast(code AS int)/2 AS real)":0.5,"x":1}]`,
+		"SELECT CASE WHEN shop = 'c' THEN CAST(shop AS REAL) END AS x FROM data LIMIT 1":              `[{"x":null}]`,
+		"SELECT CAST(code AS INT), count(*) n FROM data GROUP BY CAST(code AS INT) LIMIT 1":           `[{"CAST(code AS INT)":1,"n":1}]`,
 		"SELECT julianday(max(day)) - julianday(min(day)) AS x FROM data":                             `[{"x":31}]`,
 		"SELECT day + 1 AS x FROM (SELECT CAST(strftime('%d', day) AS INT) AS day FROM data) LIMIT 1": `[{"x":32}]`,
 		"SELECT town, sum(price) x FROM data GROUP BY shop HAVING shop = 'a'":                         `[{"town":"Évry","x":6}]`,

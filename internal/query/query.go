@@ -46,18 +46,27 @@ func Test(ctx context.Context, t *table.Table, condition string, params Params) 
 }
 
 func evaluate(ctx context.Context, t *table.Table, operator, expression string, params Params) (Result, error) {
-	return limited(ctx, expression, []Source{{Name: "data", Table: t}}, func(s *session) (Result, error) {
-		return s.evaluate(t, operator, expression, params, allowanceOf(ctx))
+	return onceEach(t, expression, func(t *table.Table) (Result, error) {
+		return limited(ctx, expression, []Source{{Name: "data", Table: t}}, func(s *session) (Result, error) {
+			return s.evaluate(t, operator, expression, params, allowanceOf(ctx))
+		})
 	})
 }
 
 func (s *session) evaluate(t *table.Table, operator, expression string, params Params, shared *allowance) (Result, error) {
-	// The line break ends any comment.
-	statement, err := s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, realDivision(expression)), params)
+	prepare := func(expression string) (*sqlite3.Stmt, error) {
+		// The line break ends any comment.
+		return s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, realDivision(expression)), params)
+	}
+	statement, err := prepare(expression)
 	var c *table.Column
 	if err == nil {
 		defer statement.Close()
 		err = cmp.Or(s.checkReads(expression), s.checkComparisons(expression), s.checkHabits(expression))
+	}
+	if guarded := s.guardCasts(expression); err == nil && guarded != expression {
+		statement, err = prepare(guarded)
+		defer statement.Close()
 	}
 	if err == nil {
 		c, err = s.collect(statement, t.Len(), shared)

@@ -74,8 +74,10 @@ func (s *session) selectRows(sql string, params Params, run bool) (*table.Table,
 	return s.gatherGuarded(statement, sql, params, run)
 }
 
+var ourMarks = strings.NewReplacer("*1.0/", "/", castOpens, "", castCloses, "")
+
 func resultName(statement *sqlite3.Stmt, j int) string {
-	return strings.ReplaceAll(statement.ColumnName(j), "*1.0/", "/")
+	return ourMarks.Replace(statement.ColumnName(j))
 }
 
 func checkNames(statement *sqlite3.Stmt) error {

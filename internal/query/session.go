@@ -48,7 +48,7 @@ func open(ctx context.Context, sql string, sources ...Source) (*session, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &session{db: db, sources: sources}
+	s := &session{db: db, sources: sources, builtins: builtins{known: map[string]table.Value{}}}
 	err = db.CreateCollation("codes", compareCodes)
 	for _, source := range sources {
 		err = cmp.Or(err, expose(db, source, sql))
@@ -56,7 +56,7 @@ func open(ctx context.Context, sql string, sources ...Source) (*session, error) 
 	db.SetInterrupt(ctx)
 	db.Limit(sqlite3.LIMIT_LENGTH, maxValue)
 	db.Limit(sqlite3.LIMIT_ATTACHED, 0)
-	err = cmp.Or(err, stats.Register(db), db.Exec("PRAGMA temp_store = memory"), s.guardDates(), foldEveryAlphabet(db), db.SetAuthorizer(s.authorize))
+	err = cmp.Or(err, stats.Register(db), db.Exec("PRAGMA temp_store = memory"), s.guardDates(), s.defineNumeral(), foldEveryAlphabet(db), db.SetAuthorizer(s.authorize))
 	if err != nil {
 		defer s.close()
 		return nil, err

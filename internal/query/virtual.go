@@ -173,22 +173,20 @@ func (c *cursor) Column(ctx sqlite3.Context, n int) error {
 		ctx.ResultInt(c.position())
 		return nil
 	}
-	switch value := c.column(n - 1).At(c.row); {
-	case value.Missing():
-		ctx.ResultNull()
-	case value.Kind == table.Text:
-		ctx.ResultText(value.Text)
-	default:
-		resultNumber(ctx, value.Number)
-	}
+	result(ctx, c.column(n-1).At(c.row))
 	return nil
 }
 
-// resultNumber gives a whole number as one, so that as text it has no ".0".
-func resultNumber(ctx sqlite3.Context, x float64) {
-	if x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+// result gives a whole number as one, so that as text it has no ".0".
+func result(ctx sqlite3.Context, v table.Value) {
+	switch x := v.Number; {
+	case v.Missing():
+		ctx.ResultNull()
+	case v.Kind == table.Text:
+		ctx.ResultText(v.Text)
+	case x == math.Trunc(x) && math.Abs(x) < 1<<53:
 		ctx.ResultInt64(int64(x))
-	} else {
+	default:
 		ctx.ResultFloat(x)
 	}
 }
