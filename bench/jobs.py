@@ -51,7 +51,11 @@ def seconds(run: Run) -> float:
 
 
 def once(run: Run) -> Peer:
-    return lambda: seconds(run) * 0
+    def peer() -> float:
+        run()
+        return 0
+
+    return peer
 
 
 def simulate(rows: int, seed: int, classes: int = 2) -> pd.DataFrame:
@@ -126,6 +130,13 @@ class Files:
             )
             for kind, reads in peers.items()
         }
+
+    def derived(self) -> dict[str, Job]:
+        derive = "derive: {a: x0 * 2 + 1, b: upper(x18)}, where: x1 > 0"
+        (self.folder / "derive.yaml").write_text(f"{{data: {{path: event.parquet, {derive}}}, analyses: []}}")
+        columns = {"a": pl.col("x0") * 2 + 1, "b": pl.col("x18").cast(pl.String).str.to_uppercase()}
+        frame = pl.scan_parquet(self.folder / "event.parquet").with_columns(**columns).filter(pl.col("x1") > 0)
+        return {"derive": Job(["build", "derive.yaml"], [once(frame.collect)])}
 
     def profile(self) -> object:
         frame = self.frame()
@@ -215,7 +226,7 @@ def main() -> None:
     dossier = str(Path(args.dossier).resolve())
     with tempfile.TemporaryDirectory() as scratch:
         sizes = [Files((args.folder or Path(scratch)) / str(rows), rows) for rows in args.rows]
-        jobs = [files.readers() | files.cells() | files.commands() for files in sizes]
+        jobs = [files.readers() | files.derived() | files.cells() | files.commands() for files in sizes]
         print(f"{'rows':13}" + "".join(f"{rows:18,}" for rows in args.rows))
         for name in args.jobs or jobs[0]:
             times = [
