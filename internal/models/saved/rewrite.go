@@ -3,6 +3,7 @@ package saved
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"dossier/internal/models/linear"
 	"dossier/internal/models/link"
@@ -33,16 +34,17 @@ func (w *Wiring) rewrite(e *trees.Ensemble, schema []trees.Feature, terms []line
 			f.ZeroIsMissing = true
 		}
 	}
+	var found cuts
 	e.Each(func(_ int, tree trees.Tree) {
 		for i := range tree.Nodes {
 			if n := &tree.Nodes[i]; !n.IsLeaf() {
-				rewriteSplit(n, terms[n.Feature], &schema[terms[n.Feature].Feature])
+				rewriteSplit(n, terms[n.Feature], &schema[terms[n.Feature].Feature], &found)
 			}
 		}
 	})
 }
 
-func rewriteSplit(n *trees.Node, term linear.Term, f *trees.Feature) {
+func rewriteSplit(n *trees.Node, term linear.Term, f *trees.Feature, found *cuts) {
 	old := *n
 	left := func(x float64) bool { return old.GoesLeft(term.Apply(x)) }
 	n.Feature, n.MissingLeft, n.LeftLevels = int32(term.Feature), left(math.NaN()), nil
@@ -57,25 +59,43 @@ func rewriteSplit(n *trees.Node, term linear.Term, f *trees.Feature) {
 	if !lowLeft {
 		n.Left, n.Right, n.MissingLeft = old.Right, old.Left, !n.MissingLeft
 	}
-	n.Threshold = lastWhere(func(x float64) bool { return left(x) == lowLeft }, old.Threshold)
+	n.Threshold = found.of(&old, func(x float64) bool { return left(x) == lowLeft })
 }
 
 // farthest is about the largest float32.
 const farthest = 3.4e38
 
-// lastWhere returns the largest float64 that passes a test which low numbers pass and high ones fail.
-// Most slots are their input or its float32, so it first tries the threshold and where float32s round past that.
-func lastWhere(passes func(float64) bool, threshold float64) float64 {
-	below := float32(threshold)
-	if float64(below) > threshold {
+// cuts keeps the thresholds that took a search, as ensembles reuse a few many times.
+type cuts struct{ known sync.Map }
+
+// of is [lastWhere] for the test of a split. Most slots are their input or
+// its float32, so it first tries the split's threshold and where float32s round past that.
+func (c *cuts) of(n *trees.Node, passes func(float64) bool) float64 {
+	below := float32(n.Threshold)
+	if float64(below) > n.Threshold {
 		below = math.Nextafter32(below, -farthest)
 	}
 	halfway := (float64(below) + float64(math.Nextafter32(below, farthest))) / 2
-	for _, x := range [...]float64{halfway, math.Nextafter(halfway, -farthest), threshold} {
+	for _, x := range [...]float64{halfway, math.Nextafter(halfway, -farthest), n.Threshold} {
 		if math.Abs(x) < farthest && passes(x) && !passes(math.Nextafter(x, farthest)) {
 			return x
 		}
 	}
+	key := struct {
+		slot        int32
+		missingLeft bool
+		threshold   float64
+	}{n.Feature, n.MissingLeft, n.Threshold}
+	if last, known := c.known.Load(key); known {
+		return last.(float64)
+	}
+	last := lastWhere(passes)
+	c.known.Store(key, last)
+	return last
+}
+
+// lastWhere returns the largest float64 that passes a test which low numbers pass and high ones fail.
+func lastWhere(passes func(float64) bool) float64 {
 	if passes(farthest) {
 		return math.Inf(1)
 	}
