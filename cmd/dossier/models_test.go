@@ -55,6 +55,9 @@ func TestAModelPastALimitIsRefused(t *testing.T) {
 	const splits = 20_000
 	categories := comb(splits) + fmt.Sprintf(`, "split_type": [%s], "categories": [1000000], "categories_nodes": [%s], "categories_segments": [%s], "categories_sizes": [%s]`,
 		times(2*splits, "1"), series(splits, ",", func(i int) string { return fmt.Sprint(2 * i) }), times(splits, "0"), times(splits, "1"))
+	const trees = 20_000
+	stump := comb(1) + `, "split_type": [1], "categories": [1000000], "categories_nodes": [0], "categories_segments": [0], "categories_sizes": [1]`
+	forest := xgboost(strings.Repeat(stump+"}, {", trees-1)+stump, `"num_trees": "1"`, fmt.Sprintf(`"num_trees": "%d"`, trees), `"tree_info": [0]`, `"tree_info": [`+times(trees, "0")+`]`)
 	spaced := func(list string) string { return strings.ReplaceAll(list, ",", "") }
 	bitsets := spaced(fmt.Sprintf("Tree=0\nnum_leaves=%d\nleaf_value=0 %s\nsplit_feature=%[2]s\nthreshold=%[2]s\nsplit_gain=%[2]s\ndecision_type=%s\nleft_child=%s\nright_child=%s -%[1]d\ncat_boundaries=0 30000\ncat_threshold=%[6]s",
 		splits+1, times(splits, "0"), times(splits, "1"), numbered(splits, "-%d"), numbered(splits-1, "%d"), times(30_000, "0")))
@@ -68,6 +71,7 @@ func TestAModelPastALimitIsRefused(t *testing.T) {
 		"no children":      saved("node -2", xgboost(comb(1), "[1, -1, -1]", "[-2, -1, -1]", "[2, -1, -1]", "[-2, -1, -1]")),
 		"depth":            saved("5,000 levels", xgboost(comb(100_000))),
 		"categories":       saved("500 million", xgboost(categories)),
+		"trees' levels":    saved("model: its categorical splits", forest), // and no tree, which would depend on the threads
 		"UBJSON length":    saved("damaged", "{i\x07learner[$d#L\x7f\xff\xff\xff\xff\xff\xff\xff"),
 		"UBJSON nesting":   saved("damaged", "{i\x07learner"+strings.Repeat("[", 1_000_000)),
 		"UBJSON nulls":     saved("damaged", "{i\x07learner["+strings.Repeat("[$Z#l\x00\x08\x00\x00", 200_000)),

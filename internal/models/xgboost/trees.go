@@ -37,7 +37,12 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 			return err
 		}
 	}
+	// Which tree passes the limit on levels depends on the threads, so none is named. No further one is then read.
+	pastLimit := func() error { return m.ReserveLevels(0) }
 	read, err := work.Map(context.Background(), used, func(i int) (parts []trees.Tree, err error) {
+		if err = pastLimit(); err != nil {
+			return nil, err
+		}
 		t := b.Trees[i]
 		for _, read := range lists.of(&t).reads {
 			read(&t)
@@ -54,7 +59,7 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 		return parts, nil
 	})
 	m.Trees.Trees = slices.Concat(read...)
-	return err
+	return cmp.Or(pastLimit(), err)
 }
 
 func single(x float64) float64 { return float64(float32(x)) }
