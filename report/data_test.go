@@ -10,6 +10,7 @@ import (
 
 	"dossier/internal/check"
 	"dossier/report"
+	"dossier/table"
 )
 
 func TestEveryRowIsAccountedFor(t *testing.T) {
@@ -158,4 +159,14 @@ func TestTestRowsThatLeakAreRefusedOrCautioned(t *testing.T) {
 func TestAYearIsAFeatureThoughItNeverRepeats(t *testing.T) {
 	csv := simulate(1, 100, "season,y", func(i int, r *rand.Rand) []any { return []any{1900 + i, r.Float64()} })
 	check.Equal(t, "features", strings.Join(build(t, quick(""), csv).Data.Features, " "), "season")
+}
+
+func TestATestFileIsNotWrittenIntoAProgramsTable(t *testing.T) {
+	x, y := []float64{1, 2, 3, 4, -1, -1}, []float64{2, 4, 6, 8, -1, -1}
+	data := table.New(table.Numbers("x", x[:4]), table.Numbers("y", y[:4]))
+	path := save(t, "data: {target: y, features: [x], test: t.csv}\nanalyses: [sql: SELECT sum(x) AS x FROM data]", "t.csv", "x,y\n50,1\n60,2\n")
+	doc, err := report.Build(t.Context(), path, report.Options{Data: data})
+	check.OK(t, err)
+	check.Equal(t, "rows", doc.Data.Rows, 6)
+	check.Equal(t, "the program's table", fmt.Sprint(data.Len(), x, y), "4 [1 2 3 4 -1 -1] [2 4 6 8 -1 -1]")
 }

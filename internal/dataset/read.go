@@ -200,7 +200,7 @@ func (l *Loader) stack(train, test *table.Column, testRows int) *table.Column {
 	switch name := l.Inputs[1].Path; {
 	case test == nil:
 		doubt = fmt.Sprintf("%s has no column %q", name, train.Name)
-	case train.Kind == test.Kind && train.Kind != table.Text:
+	case train.Kind == test.Kind && train.Kind != table.Text && train.Len()+test.Len() <= cap(train.Numbers): // in the room that testShare asked for
 		return train.Like(slices.Clip(append(train.Numbers, test.Numbers...)))
 	case train.Kind == test.Kind || test.Gaps() == testRows || train.Gaps() == train.Len():
 		return table.Concat(train, test)
