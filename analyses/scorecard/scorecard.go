@@ -56,6 +56,9 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 			blocks = rowBlocks
 		}
 		for code, rows := range groups.Rows(g) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			scores := unscored(len(rows))
 			if len(rows) >= by.MinRows {
 				own := blocksOf{Position: table.Take(blocks.Position, rows), Values: table.Take(blocks.Values, rows)}
@@ -66,7 +69,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		}
 	}
 	o.Card = card
-	return nil, ctx.Err()
+	return nil, nil
 }
 
 // unscored stands for a small group, whose blocks would be single rows.
