@@ -1,9 +1,9 @@
 package query
 
 import (
-	"bytes"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -58,11 +58,10 @@ func sortValues(c *table.Column) []float64 {
 	if c.Kind != table.Text {
 		return c.Numbers
 	}
-	compare := bytes.Compare
+	byText := strings.Compare
 	if isCodes(c) {
-		compare = compareCodes
+		byText = func(a, b string) int { return compareCodes([]byte(a), []byte(b)) }
 	}
-	byText := func(a, b string) int { return compare([]byte(a), []byte(b)) }
 	sorted := slices.SortedFunc(slices.Values(c.Levels), byText)
 	return c.Map(func(level string) float64 {
 		if level == "" {

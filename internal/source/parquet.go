@@ -145,4 +145,3 @@ func guarded(call func() error) (err error) {
 	}()
 	return call()
 }
-
