@@ -28,8 +28,9 @@ func (in *Input) Strongest(ctx context.Context, features []*table.Column, count 
 		sample := Sample(all, slowRows, in.Seed)
 		order := num.Seed(in.Seed).For("strongest").Stream().Permutation(sample.Features.Len())
 		var shuffled []*table.Column
+		sampled := sample.Features.ByName()
 		for _, c := range features {
-			shuffled = append(shuffled, sample.Features.Column(c.Name).Take(order))
+			shuffled = append(shuffled, sampled[c.Name].Take(order))
 		}
 		results, err := model.Replaced(ctx, in.Model, sample.Features, shuffled)
 		if err != nil {
@@ -100,8 +101,9 @@ func Describe(v table.Value) string {
 
 // CheckColumns finds the names under an option's key that are no columns of the data.
 func (d *Data) CheckColumns(key string, names ...string) (problems []Problem) {
+	columns := d.Table.ByName()
 	for _, name := range names {
-		if name != "" && d.Table.Column(name) == nil {
+		if name != "" && columns[name] == nil {
 			problems = append(problems, Problem{[]string{key, name}, words.Unknown("column", name, d.Table.Names())})
 		}
 	}

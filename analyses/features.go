@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -17,8 +18,9 @@ func (d *Data) CheckFeatures(key string, names []string) []Problem {
 		return []Problem{{[]string{key}, key + " is empty; leave it out to use every feature"}}
 	}
 	var problems []Problem
+	features := d.Features.ByName()
 	for _, name := range names {
-		if d.Features.Column(name) != nil {
+		if features[name] != nil {
 			continue
 		}
 		message := words.Unknown("feature", name, d.Features.Names())
@@ -35,9 +37,9 @@ func (d *Data) Select(names []string) []*table.Column {
 	if names == nil {
 		return slices.Clone(d.Features.Columns)
 	}
-	columns := make([]*table.Column, len(names))
+	columns, features := make([]*table.Column, len(names)), d.Features.ByName()
 	for i, name := range names {
-		columns[i] = d.Features.Column(name)
+		columns[i] = features[name]
 	}
 	return columns
 }
@@ -90,15 +92,16 @@ func (d *Data) Shown(c *table.Column) *table.Column {
 // Order sorts panels by the report's importance cell, and otherwise by their
 // own strength. It returns the words for that order, given those for strength.
 func Order[Panel any](in *Input, panels []Panel, describe func(Panel) (feature string, strength float64), strengthWords string) string {
+	rank := num.Finder(in.Ranking)
 	ranked := in.Ranking != nil && !slices.ContainsFunc(panels, func(p Panel) bool {
 		feature, _ := describe(p)
-		return !slices.Contains(in.Ranking, feature)
+		return rank(feature) < 0
 	})
 	slices.SortStableFunc(panels, func(a, b Panel) int {
 		featureA, strengthA := describe(a)
 		featureB, strengthB := describe(b)
 		if ranked {
-			return slices.Index(in.Ranking, featureA) - slices.Index(in.Ranking, featureB)
+			return rank(featureA) - rank(featureB)
 		}
 		return cmp.Compare(strengthB, strengthA)
 	})
@@ -135,10 +138,16 @@ func (d *Data) Formatter(low, high float64) func(float64) string {
 // HeldFixed names, for a caption, the features that would change with a swept
 // one in the data, but that a sweep leaves as they are. It is empty if there are none.
 func (d *Data) HeldFixed(swept []*table.Column) string {
+	derived := map[string][]string{}
+	for _, c := range d.Features.Columns {
+		for _, source := range d.Sources[c.Name] {
+			derived[source] = append(derived[source], c.Name)
+		}
+	}
 	var pairs []string
 	for _, c := range swept {
-		for _, other := range d.Features.Names() {
-			if other != c.Name && slices.Contains(d.Sources[other], c.Name) {
+		for _, other := range derived[c.Name] {
+			if other != c.Name {
 				pairs = append(pairs, fmt.Sprintf("%s is derived from %s", d.Label(other), d.Label(c.Name)))
 			}
 		}

@@ -27,7 +27,7 @@ type Data struct {
 	Labels map[string]string
 	// LeftOut says why each other column is not a feature.
 	LeftOut map[string]string
-	// Sources lists, for a derived column, all the columns that went into it.
+	// Sources lists, for a derived column, all the columns that went into it, each once.
 	Sources map[string][]string
 	// InUTC lists the columns whose times had offsets in the file.
 	InUTC []string

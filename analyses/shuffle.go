@@ -29,14 +29,14 @@ func Shuffled(ctx context.Context, round model.Round, shuffles []Shuffle, seed u
 			orders[s.Repeat] = num.Seed(seed).For("shuffle", s.Repeat).Stream().Permutation(pool.Len())
 		}
 	}
-	starts := []int{0}
+	starts, columns := []int{0}, pool.ByName()
 	for t, trial := range round {
 		starts = append(starts, starts[t]+len(trial.Rows))
 	}
 	for batch := range slices.Chunk(num.Sequence(len(shuffles)), max(1, BatchValues/(len(round[0].Predictions)*pool.Len()))) {
 		byTrial, err := work.Map(ctx, len(round), func(t int) ([]model.Predictions, error) {
 			return shuffleTrial(ctx, round[t], table.Take(shuffles, batch), func(name string, repeat int) *table.Column {
-				return pool.Column(name).Take(orders[repeat][starts[t]:starts[t+1]])
+				return columns[name].Take(orders[repeat][starts[t]:starts[t+1]])
 			})
 		})
 		if err != nil {

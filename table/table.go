@@ -44,6 +44,15 @@ func (t *Table) Column(name string) *Column {
 	return nil
 }
 
+// ByName returns the columns by their names, for a caller that seeks many: [Table.Column] searches them all each time.
+func (t *Table) ByName() map[string]*Column {
+	columns := make(map[string]*Column, len(t.Columns))
+	for _, c := range slices.Backward(t.Columns) {
+		columns[c.Name] = c
+	}
+	return columns
+}
+
 // With returns a table in which c replaces the column of its name, or comes last.
 func (t *Table) With(c *Column) *Table {
 	columns := slices.Clone(t.Columns)

@@ -61,11 +61,11 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		sample = sample.Take(slices.DeleteFunc(num.Sequence(len(weights)), func(row int) bool { return weights[row] == 0 }))
 	}
 	features, skipped := in.Varying(o.Features)
-	rugs := make([][]curve.Tick, len(features))
+	rugs, sampled := make([][]curve.Tick, len(features)), sample.Features.ByName()
 	panels, err := work.Map(ctx, len(features), func(j int) (*curve.Panel, error) {
 		c := features[j]
 		sorted := num.Sorted(in.Shown(c).Numbers)
-		grid := occupied(o.edges(c, sorted), sample.Features.Column(c.Name))
+		grid := occupied(o.edges(c, sorted), sampled[c.Name])
 		if grid.Len() == 0 {
 			return nil, nil
 		}

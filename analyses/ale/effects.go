@@ -33,10 +33,11 @@ func pathOf(p *curve.Panel, all model.Trial) []int {
 // effects returns each panel's centred effect at each grid point. Features
 // share a call, since trees then find each row's own leaf only once.
 func effects(ctx context.Context, t model.Trial, panels []*curve.Panel, paths map[string][]int) (all []model.Predictions, _ error) {
+	features := t.Features.ByName()
 	for batch := range slices.Chunk(panels, max(1, analyses.BatchValues/(3*t.Features.Len()*t.Target.Outputs()))) {
 		walks, err := work.Map(ctx, len(batch), func(j int) (walk, error) {
 			grid := batch[j].Grid
-			return newWalk(t.Features.Column(grid.Name), grid, paths[grid.Name]), nil
+			return newWalk(features[grid.Name], grid, paths[grid.Name]), nil
 		})
 		if err != nil {
 			return nil, err

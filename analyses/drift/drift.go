@@ -63,22 +63,23 @@ func (o *Options) Check(data *analyses.Data) []analyses.Problem {
 // Run compares the training rows with the test rows, or all rows with the other table.
 func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result, error) {
 	whole, names := in.Whole, o.Features
-	after, sides, first := whole.Table, [2]string{"the training rows", "the test rows"}, len(whole.Train)
+	before, features := whole.Table.ByName(), whole.Features.ByName()
+	after, sides, first := before, [2]string{"the training rows", "the test rows"}, len(whole.Train)
 	span, rows := "the "+words.Count(first, "training row")+" to the "+words.Count(len(whole.Test), "test row"), slices.Concat(whole.Train, whole.Test)
-	stacked := func(name string) *table.Column { return whole.Table.Column(name).Take(rows) }
+	stacked := func(name string) *table.Column { return before[name].Take(rows) }
 	if in.Other != nil {
-		after, sides, first = in.Other, [2]string{"the report's data", in.OtherName}, whole.Table.Len()
-		span = "the report's " + words.Count(first, "row") + " to the " + words.Whole(after.Len()) + " of " + in.OtherName
-		stacked = func(name string) *table.Column { return table.Concat(whole.Table.Column(name), after.Column(name)) }
+		after, sides, first = in.Other.ByName(), [2]string{"the report's data", in.OtherName}, whole.Table.Len()
+		span = "the report's " + words.Count(first, "row") + " to the " + words.Whole(in.Other.Len()) + " of " + in.OtherName
+		stacked = func(name string) *table.Column { return table.Concat(before[name], after[name]) }
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(append(whole.Features.Names(), whole.Target.Name), func(name string) bool { return name == "" })
 	}
-	absent := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return after.Column(name) != nil })
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return after.Column(name) == nil })
+	absent := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return after[name] != nil })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return after[name] == nil })
 	shares := make([][]share, len(names))
 	changes, err := work.Map(ctx, len(names), func(j int) (c change, _ error) {
-		feature := whole.Features.Column(names[j])
+		feature := features[names[j]]
 		c, shares[j] = compare(stacked(names[j]), first, feature != nil && feature.Kind == table.Text, sides)
 		return c, nil
 	})

@@ -20,9 +20,9 @@ func (o *Options) sets(in *analyses.Input) (names []string, features [][]string)
 	for _, name := range names {
 		features = append(features, o.Groups[name])
 	}
-	grouped := slices.Concat(features...)
+	grouped := num.Set(slices.Concat(features...))
 	for _, c := range in.Select(o.Features) {
-		if !slices.Contains(grouped, c.Name) {
+		if !grouped[c.Name] {
 			names, features = append(names, c.Name), append(features, []string{c.Name})
 		}
 	}
@@ -71,8 +71,9 @@ func (o *Options) permutation(ctx context.Context, in *analyses.Input) (*analyse
 	}
 	r := o.describe(in, m, scores, source)
 	var unmeasured []string
+	whole, ranked := in.Whole.Features.ByName(), num.Set(names)
 	for _, c := range holdout.Rounds[0].Features().Columns {
-		if !analyses.Varies(c) && analyses.Varies(in.Whole.Features.Column(c.Name)) && slices.Contains(names, c.Name) {
+		if !analyses.Varies(c) && analyses.Varies(whole[c.Name]) && ranked[c.Name] {
 			unmeasured = append(unmeasured, in.Label(c.Name))
 		}
 	}

@@ -63,9 +63,9 @@ func groupBlocks(in *analyses.Input, s analyses.Scored) blocksOf {
 // hashRows adds up a hash of each value, so that the columns' order does not count.
 func hashRows(t *table.Table, rows []int, names ...string) []uint64 {
 	seeds, levels := make([]num.Seed, len(names)), make([][]num.Seed, len(names))
-	columns := make([]*table.Column, len(names))
+	columns, named := make([]*table.Column, len(names)), t.ByName()
 	for j, name := range names {
-		columns[j], seeds[j] = t.Column(name), origin.For(name)
+		columns[j], seeds[j] = named[name], origin.For(name)
 		for _, level := range columns[j].Levels {
 			levels[j] = append(levels[j], seeds[j].For(level))
 		}

@@ -102,8 +102,9 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (_ *analyses.Resu
 	if r.Attribution, err = in.Attribute(ctx, in.Model, r.sample.Features, o.Background); err != nil {
 		return nil, err
 	}
+	place := num.Finder(in.Features.Columns)
 	for _, c := range in.Select(o.Features) {
-		r.shown = append(r.shown, slices.Index(in.Features.Columns, c))
+		r.shown = append(r.shown, place(c))
 	}
 	byFeature, err := work.Map(ctx, len(r.shown), func(i int) ([]importance, error) { return r.measure(r.shown[i]), nil })
 	if err != nil {

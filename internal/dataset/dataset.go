@@ -61,7 +61,7 @@ type Dataset struct {
 	Positions []int
 	// LeftOut says why each other column is not a feature.
 	LeftOut map[string]string
-	// Sources lists, for a derived column, all the columns that went into it.
+	// Sources lists, for a derived column, all the columns that went into it, each once.
 	Sources map[string][]string
 	Account document.Data
 	Inputs  []document.File
@@ -189,8 +189,9 @@ func (l *Loader) Prepare(ctx context.Context, needs Needs, seed num.Seed) *Datas
 
 func (l *Loader) takeTested() (all, features *table.Table) {
 	all, features = l.table.Share(l.Test), table.New(slices.Clone(l.Features.Columns)...)
+	place := num.Finder(l.table.Columns)
 	for j, c := range features.Columns {
-		if i := slices.Index(l.table.Columns, c); i >= 0 {
+		if i := place(c); i >= 0 {
 			features.Columns[j] = all.Columns[i]
 		} else {
 			features.Columns[j] = c.Take(l.Test)
@@ -206,20 +207,21 @@ func (l *Loader) fault(at *spec.Node, format string, args ...any) {
 
 // checkNames reports unknown columns, and forgets them so that loading can go on.
 func (l *Loader) checkNames() {
-	unknown := func(name string, at *spec.Node) bool {
-		if l.table.Column(name) != nil {
+	columns := l.table.ByName()
+	unknown := func(name string, path ...string) bool {
+		if columns[name] != nil {
 			return false
 		}
-		l.fault(at, "%s", words.Unknown("column", name, append(l.table.Names(), l.unread...)))
+		l.fault(l.node.At(path...), "%s", words.Unknown("column", name, append(l.table.Names(), l.unread...)))
 		return true
 	}
 	for key, name := range map[string]*string{"target": &l.spec.Target, "weight": &l.spec.Weight, "group": &l.spec.Group, "time": &l.spec.Time} {
-		if *name != "" && unknown(*name, l.node.At(key)) {
+		if *name != "" && unknown(*name, key) {
 			*name = ""
 		}
 	}
 	for key, names := range map[string]*[]string{"features": &l.spec.Features, "drop": &l.spec.Drop, "categorical": &l.spec.Categorical} {
-		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool { return unknown(name, l.node.At(key, name)) })
+		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool { return unknown(name, key, name) })
 	}
 }
 
@@ -227,6 +229,7 @@ func (l *Loader) checkNames() {
 func (l *Loader) describe() {
 	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
 	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
+	features := l.Features.ByName()
 	for j, c := range l.table.Columns {
 		column := document.Column{
 			Name: c.Name, Type: "number", Missing: l.gaps[j],
@@ -235,7 +238,7 @@ func (l *Loader) describe() {
 		if column.Derived == "" {
 			column.ReadAs = l.readings[c.Name].Note
 		}
-		switch feature := l.Features.Column(c.Name); {
+		switch feature := features[c.Name]; {
 		case c.Name == l.spec.Target:
 			column.Role, column.Reason, column.Levels = document.AsTarget, "", len(l.Target.Classes)
 		case feature != nil:

@@ -24,6 +24,7 @@ func (l *Loader) chooseFeatures() []string {
 		l.fault(l.node.At("drop"), "give either features or drop, not both")
 	}
 	var features []string
+	inSpec, dropped, needed := num.Set(l.spec.Features), num.Set(l.spec.Drop), num.Set(l.needs.Features)
 	for _, c := range l.table.Columns {
 		var reason string
 		switch {
@@ -35,11 +36,11 @@ func (l *Loader) chooseFeatures() []string {
 			reason = "it is the target"
 		case c.Name == l.spec.Weight:
 			reason = "it holds the weights"
-		case listed && !slices.Contains(l.spec.Features, c.Name):
+		case listed && !inSpec[c.Name]:
 			reason = l.unlisted()
-		case slices.Contains(l.spec.Drop, c.Name):
+		case dropped[c.Name]:
 			reason = "it is in data.drop"
-		case l.needs.Features != nil && !slices.Contains(l.needs.Features, c.Name):
+		case l.needs.Features != nil && !needed[c.Name]:
 			reason = notTaken
 		case !listed && l.needs.Features == nil:
 			reason = l.unsuited(c)
@@ -49,9 +50,9 @@ func (l *Loader) chooseFeatures() []string {
 			continue
 		}
 		l.LeftOut[c.Name] = reason
-		if slices.Contains(l.spec.Features, c.Name) && !l.sibling {
+		if inSpec[c.Name] && !l.sibling {
 			l.fault(l.node.At("features", c.Name), "%q cannot be a feature: %s", c.Name, reason)
-		} else if slices.Contains(l.needs.Features, c.Name) {
+		} else if needed[c.Name] {
 			l.fault(l.node.At("features"), "the model takes %q, which cannot be a feature: %s", c.Name, reason)
 		}
 	}
@@ -166,8 +167,9 @@ func (l *Loader) takeFeatures(names []string) {
 	l.gaps = make([]int, len(columns))
 	work.Share(len(columns), work.Workers(len(columns)), func(_, j int) { l.gaps[j], largest[j] = num.Survey(columns[j].Numbers) })
 	finite := len(columns) == 0 || slices.Max(largest) <= mostSize
+	named := l.table.ByName()
 	for _, name := range names {
-		c := l.table.Column(name)
+		c := named[name]
 		if c.Kind != table.Number || l.isCategorical(name) {
 			c = c.Categorical()
 			l.checkSpelling(c, "path")

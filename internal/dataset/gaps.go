@@ -46,8 +46,9 @@ func (l *Loader) dropGaps(features []string) {
 
 func (l *Loader) removeGaps(rule gapRule) {
 	var gapped []*table.Column
+	columns := l.table.ByName()
 	for _, name := range rule.names {
-		if c := l.table.Column(name); c.Gaps() > 0 {
+		if c := columns[name]; c.Gaps() > 0 {
 			gapped = append(gapped, c)
 		}
 	}

@@ -80,8 +80,9 @@ func (l *Loader) readFiles(ctx context.Context, scope *files.Scope) {
 		l.fault(l.node.At("test"), "the test file is the same as the training data, so its scores would be on training rows")
 	}
 	l.addRows(test, true)
+	tested := test.Table.ByName()
 	for j, c := range main.Columns { // in place, so that each old column can be freed
-		main.Columns[j] = l.stack(c, test.Table.Column(c.Name), test.Rows)
+		main.Columns[j] = l.stack(c, tested[c.Name], test.Rows)
 	}
 }
 

@@ -93,7 +93,7 @@ func (l *Loader) noteSources(name string, reads []string) {
 	for _, read := range reads {
 		sources = append(sources, l.Sources[read]...)
 	}
-	l.Sources[name] = sources
+	l.Sources[name] = slices.Clone(num.Firsts(sources))
 }
 
 // filter applies where, and marks the rows that meet the test condition.

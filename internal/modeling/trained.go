@@ -227,8 +227,9 @@ func (t *trained) describeTrees(m *document.Model, e *trees.Ensemble, loss, rows
 	m.Say("Each tree sees %s of the rows, keeps at least %s in a leaf, and is scaled by a learning rate of %s.",
 		words.Percent(m.Params["subsample"]), words.Whole(int(m.Params["min_leaf"])), words.Exact(m.Params["learning_rate"]))
 	export := lightgbm.Export{Ensemble: e, Task: t.plan.Target.Task, Transform: t.Transform, Generator: t.Generator}
+	asRead := t.data.Table.ByName()
 	for _, c := range t.features.Columns {
-		export.Kinds = append(export.Kinds, t.data.Table.Column(c.Name).Kind)
+		export.Kinds = append(export.Kinds, asRead[c.Name].Kind)
 		if len(c.Levels) > gbm.MaxBins {
 			m.Say("Of the %s of %s, it tells apart the commonest %d, and treats the rest as missing.", words.Count(len(c.Levels), "level"), c.Name, gbm.MaxBins)
 		}

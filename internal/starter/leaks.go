@@ -19,9 +19,9 @@ const certain = 0.99
 // findLeaks points out the features that give the target away, and orders the features by what they say alone.
 // It drops the plainest leaks of a model to be trained, unless nothing else would be left.
 func (p *plan) findLeaks(ctx context.Context, s *survey) error {
-	d := s.data
+	d, asRead := s.data, s.data.Table.ByName()
 	for i, c := range s.features {
-		if s.features[i] = cmp.Or(d.Table.Column(c.Name), c); c.Kind != table.Number {
+		if s.features[i] = cmp.Or(asRead[c.Name], c); c.Kind != table.Number {
 			s.features[i] = s.features[i].Categorical()
 		}
 	}
@@ -35,7 +35,7 @@ func (p *plan) findLeaks(ctx context.Context, s *survey) error {
 		return err
 	}
 	s.features = nil
-	scores := leaks.Column("score").Numbers
+	scores, named := leaks.Column("score").Numbers, features.ByName()
 	for row, score := range scores {
 		name := leaks.Column("feature").At(row).Text
 		finding := fmt.Sprintf("alone accounts for %s of the variation in %s", words.Percent(score), quote(p.Target))
@@ -52,7 +52,7 @@ func (p *plan) findLeaks(ctx context.Context, s *survey) error {
 			p.Drop = append(p.Drop, omission{name, "likely leakage: it " + finding, true})
 			p.note("Likely leakage: %s %s. It is kept; unless it is known before the outcome is, drop it.", quote(name), finding)
 		}
-		s.features = append(s.features, features.Column(name))
+		s.features = append(s.features, named[name])
 	}
 	return nil
 }

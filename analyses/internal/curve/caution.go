@@ -42,12 +42,12 @@ func caution(r *analyses.Result, in *analyses.Input, shaped []*Panel) {
 }
 
 // findSparseEnds counts all rows in use, as the model learned from more than the test rows.
-func (p *Panel) findSparseEnds(in *analyses.Input) {
+func (p *Panel) findSparseEnds(whole *table.Column) {
 	p.below, p.above = math.NaN(), math.NaN()
 	if p.Grid.Kind == table.Text {
 		return
 	}
-	low, high := num.Ends(in.Whole.Features.Column(p.Feature.Name).Numbers, fewRows)
+	low, high := num.Ends(whole.Numbers, fewRows)
 	first, last := p.Grid.Numbers[0], p.Grid.Numbers[p.Grid.Len()-1]
 	if low-first > (last-first)/4 {
 		p.below = low

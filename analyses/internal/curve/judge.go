@@ -59,8 +59,9 @@ func Judge(ctx context.Context, in *analyses.Input, panels []*Panel, sample mode
 	for _, predictions := range sample.Predictions {
 		overall = append(overall, num.Variance(predictions, sample.Target.Weights))
 	}
+	whole := in.Whole.Features.ByName()
 	for _, p := range panels {
-		p.findSparseEnds(in)
+		p.findSparseEnds(whole[p.Feature.Name])
 		for output, values := range p.Values {
 			f := p.formOf(output, overall[output])
 			row := Shape{p.Feature.Name, in.Target.Class(output), f.shape.String(), math.NaN(), math.NaN(), slices.Max(values) - slices.Min(values), p.evidence, p.below, p.above}
@@ -123,10 +124,10 @@ func weigh(ctx context.Context, in *analyses.Input, panels []*Panel) error {
 	if err != nil {
 		return err
 	}
-	base, features := metric.Losses(joined.Target, joined.Predictions), round.Features()
+	base, features := metric.Losses(joined.Target, joined.Predictions), round.Features().ByName()
 	return work.Each(ctx, len(panels), func(j int) error {
 		p := panels[j]
-		if !analyses.Varies(features.Column(p.Feature.Name)) {
+		if !analyses.Varies(features[p.Feature.Name]) {
 			return nil
 		}
 		rises := make([]float64, len(base))

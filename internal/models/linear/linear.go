@@ -111,13 +111,14 @@ func (m *Model) Sweep(ctx context.Context, features *table.Table, weights []floa
 	if err != nil {
 		return nil, err
 	}
+	places := trees.Places(m.Schema, grids)
 	return work.Map(ctx, len(grids), func(g int) (model.Predictions, error) {
 		defer tick()
 		others, means := make([][]float64, len(raw)), num.Matrix[float64](len(raw), grids[g].Len())
 		for output := range raw {
 			others[output] = slices.Clone(raw[output])
 		}
-		if j := trees.Index(m.Schema, grids[g].Name); j >= 0 {
+		if j := places[g]; j >= 0 {
 			values, err := m.Schema[j].Encode(grids[g])
 			if err != nil {
 				return nil, err

@@ -23,9 +23,10 @@ func (e *Ensemble) Replace(ctx context.Context, features *table.Table, replaceme
 	}
 	results, values, byFeature := make([]model.Predictions, len(replacements)), make([][]float64, len(replacements)), make([][]int, len(e.Features))
 	var unused []int
+	places := Places(e.Features, replacements)
 	for r, c := range replacements {
 		results[r], values[r] = num.Matrix[float64](len(e.Base), features.Len()), c.Numbers
-		if j := Index(e.Features, c.Name); j >= 0 {
+		if j := places[r]; j >= 0 {
 			if values[r], err = e.Features[j].Encode(c); err != nil {
 				return nil, err
 			}

@@ -30,9 +30,18 @@ func SchemaOf(t *table.Table) []Feature {
 	return schema
 }
 
-// Index returns the position of a named feature, or −1.
-func Index(schema []Feature, name string) int {
-	return slices.IndexFunc(schema, func(f Feature) bool { return f.Name == name })
+// Places returns the position of the feature that each column is named after, or −1.
+func Places(schema []Feature, columns []*table.Column) []int {
+	byName, places := map[string][]int{}, slices.Repeat([]int{-1}, len(columns))
+	for i, c := range columns {
+		byName[c.Name] = append(byName[c.Name], i)
+	}
+	for j := len(schema) - 1; j >= 0; j-- {
+		for _, i := range byName[schema[j].Name] {
+			places[i] = j
+		}
+	}
+	return places
 }
 
 // Match returns a table's columns in a schema's order and coding.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"dossier/internal/num"
 	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
@@ -30,9 +31,9 @@ func (e *Ensemble) Attribute(ctx context.Context, rows *table.Table, _ model.Tri
 	a := model.NewAttribution(len(e.Base), len(rows.Columns), rows.Len())
 	a.Scale, a.Method = e.Link.Scale, "exact, path-dependent TreeSHAP"
 	copy(a.Base, e.Base)
-	values, names := make([][][]float64, len(e.Base)), rows.Names()
+	values, place := make([][][]float64, len(e.Base)), num.Finder(rows.Names())
 	for _, f := range e.Features {
-		j := slices.Index(names, f.Name)
+		j := place(f.Name)
 		for output := range values {
 			values[output] = append(values[output], a.Values[output][j])
 		}

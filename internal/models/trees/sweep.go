@@ -41,8 +41,8 @@ func (e *Ensemble) Sweep(ctx context.Context, features *table.Table, weights []f
 	if err != nil {
 		return nil, err
 	}
-	s := newSieve(e.Trees, len(columns), features.Len() >= varyRows)
-	byGrid, err := work.Map(ctx, len(grids), func(g int) ([]sweep, error) { return e.sweeps(s, g, grids[g]) })
+	s, places := newSieve(e.Trees, len(columns), features.Len() >= varyRows), Places(e.Features, grids)
+	byGrid, err := work.Map(ctx, len(grids), func(g int) ([]sweep, error) { return e.sweeps(s, g, places[g], grids[g]) })
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +69,8 @@ func (e *Ensemble) Sweep(ctx context.Context, features *table.Table, weights []f
 	return curves, nil
 }
 
-func (e *Ensemble) sweeps(s *sieve, g int, grid *table.Column) (parts []sweep, err error) {
-	whole := sweep{of: g, feature: Index(e.Features, grid.Name), grid: grid.Numbers}
+func (e *Ensemble) sweeps(s *sieve, g, feature int, grid *table.Column) (parts []sweep, err error) {
+	whole := sweep{of: g, feature: feature, grid: grid.Numbers}
 	if whole.feature >= 0 {
 		if whole.grid, err = e.Features[whole.feature].Encode(grid); err != nil {
 			return nil, err

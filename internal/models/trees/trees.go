@@ -121,7 +121,7 @@ func (e *Ensemble) First(rounds int) model.Model {
 
 // Influence returns the summed gain of the splits on a feature.
 func (e *Ensemble) Influence(feature string) float64 {
-	j, gain := Index(e.Features, feature), 0.0
+	j, gain := slices.IndexFunc(e.Features, func(f Feature) bool { return f.Name == feature }), 0.0
 	for _, tree := range e.Trees {
 		for _, n := range tree.splits {
 			if int(n.Feature) == j {
