@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"dossier/analyses"
-	"dossier/analyses/internal/curve"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/internal/work"
@@ -36,20 +35,22 @@ type pair struct {
 func (r *run) addCorrelations(ctx context.Context) error {
 	in, swept := r.in, r.panels
 	sample := analyses.Sample(model.Trial{Features: in.Features, Target: in.Target}, correlationRows, in.Seed).Features
-	var ranks []*table.Column
+	var names []string
+	var ranks []*num.Ranking
 	for _, c := range sample.Columns {
 		if c.Kind != table.Text && c.Len()-c.Gaps() >= fewestRows {
-			ranks = append(ranks, c.Like(num.Ranks(c.Numbers)))
+			names, ranks = append(names, c.Name), append(ranks, num.NewRanking(c.Numbers))
 		}
 	}
+	place := num.Finder(names)
 	pairs, err := work.Map(ctx, len(swept), func(j int) (closest pair, _ error) {
-		own := table.New(ranks...).Column(swept[j].Feature.Name)
-		for _, other := range ranks {
-			if own == nil || own == other {
+		own := place(swept[j].Feature.Name)
+		for other := range ranks {
+			if own < 0 || own == other {
 				continue
 			}
-			if rho := num.Correlation(own.Numbers, other.Numbers); math.Abs(rho) > math.Abs(closest.Correlation) {
-				closest = pair{own.Name, other.Name, rho}
+			if rho := ranks[own].Correlation(ranks[other]); math.Abs(rho) > math.Abs(closest.Correlation) {
+				closest = pair{names[own], names[other], rho}
 			}
 		}
 		return closest, nil
@@ -57,9 +58,11 @@ func (r *run) addCorrelations(ctx context.Context) error {
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return math.Abs(p.Correlation) < strong })
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
 	r.Tables["correlated"] = table.Of(pairs)
-	cautionCorrelated(r.Result, in, slices.DeleteFunc(pairs, func(p pair) bool {
-		return slices.ContainsFunc(swept, func(s *curve.Panel) bool { return s.Feature.Name == p.Feature && s.Flat() })
-	}))
+	flat := map[string]bool{}
+	for _, p := range swept {
+		flat[p.Feature.Name] = p.Flat()
+	}
+	cautionCorrelated(r.Result, in, slices.DeleteFunc(pairs, func(p pair) bool { return flat[p.Feature] }))
 	return err
 }
 

@@ -28,12 +28,17 @@ func countDuplicates(whole analyses.Whole, names []string) int {
 	if len(names) == 0 {
 		return 0
 	}
-	var columns []*table.Column
-	for _, name := range names {
-		columns = append(columns, cmp.Or(whole.Features.Column(name), whole.Table.Column(name)))
-	}
-	distinct, _ := table.New(columns...).Unique()
+	distinct, _ := table.New(named(whole, names)...).Unique()
 	return whole.Table.Len() - len(distinct)
+}
+
+// named returns some columns, each as a feature if it is one.
+func named(whole analyses.Whole, names []string) (columns []*table.Column) {
+	features, all := whole.Features.ByName(), whole.Table.ByName()
+	for _, name := range names {
+		columns = append(columns, cmp.Or(features[name], all[name]))
+	}
+	return columns
 }
 
 func describe(c *table.Column) (column, []bar) {

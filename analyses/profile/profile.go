@@ -2,7 +2,6 @@
 package profile
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -78,13 +77,11 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	if len(names) == 0 {
 		names = used
 	}
-	var columns []*table.Column
-	for _, name := range names {
-		c := cmp.Or(whole.Features.Column(name), whole.Table.Column(name))
-		if c.Kind == table.Flag || name == whole.Target.Name && whole.Target.Classes != nil {
-			c = c.Categorical()
+	columns := named(whole, names)
+	for j, c := range columns {
+		if c.Kind == table.Flag || c.Name == whole.Target.Name && whole.Target.Classes != nil {
+			columns[j] = c.Categorical()
 		}
-		columns = append(columns, c)
 	}
 	find := inMemory
 	if o.All != "" && whole.Engine != nil {

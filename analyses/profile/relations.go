@@ -53,21 +53,34 @@ func sampled(in *analyses.Input) string {
 // correlate returns Spearman's correlations, strongest first.
 func correlate(ctx context.Context, in *analyses.Input, columns []*table.Column, rows []int) ([]correlation, error) {
 	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return c.Kind == table.Text })
-	ranks, err := work.Map(ctx, len(numeric), func(j int) ([]float64, error) { return num.Ranks(table.Take(numeric[j].Numbers, rows)), nil })
+	ranks, err := work.Map(ctx, len(numeric), func(j int) (*num.Ranking, error) { return num.NewRanking(table.Take(numeric[j].Numbers, rows)), nil })
 	if err != nil {
 		return nil, err
 	}
-	byColumn, err := work.Map(ctx, len(numeric), func(b int) (found []correlation, _ error) {
-		for a := range b {
-			if rho := num.Correlation(ranks[a], ranks[b]); math.Abs(rho) <= 1+1e-9 {
-				found = append(found, correlation{numeric[a].Name, numeric[b].Name, rho, in.Label(numeric[a].Name) + " and " + in.Label(numeric[b].Name)})
+	// Each block of columns keeps only its own strongest, so that memory does not grow with the pairs.
+	blocks := work.Blocks{Rows: len(numeric), Size: 1 + len(numeric)/64}
+	byBlock, err := work.Map(ctx, blocks.Len(), func(block int) (found []correlation, _ error) {
+		floor := -1.0
+		for b, end := blocks.Bounds(block); b < end && ctx.Err() == nil; b++ {
+			for a := range b {
+				if rho := ranks[a].Correlation(ranks[b]); math.Abs(rho) > floor && math.Abs(rho) <= 1+1e-9 {
+					found = append(found, correlation{numeric[a].Name, numeric[b].Name, rho, in.Label(numeric[a].Name) + " and " + in.Label(numeric[b].Name)})
+				}
+				if len(found) == 2*mostCorrelations {
+					found = strongest(found)
+					floor = math.Abs(found[len(found)-1].Correlation)
+				}
 			}
 		}
-		return found, nil
+		return found, ctx.Err()
 	})
-	all := slices.Concat(byColumn...)
+	return strongest(slices.Concat(byBlock...)), err
+}
+
+// strongest sorts correlations, the earlier first on a tie, and keeps those that the cell lists.
+func strongest(all []correlation) []correlation {
 	slices.SortStableFunc(all, func(a, b correlation) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
-	return all[:min(len(all), mostCorrelations)], err
+	return all[:min(len(all), mostCorrelations)]
 }
 
 // findLeaks predicts each row's target, or its rank, by the mean of the other rows in its bin of one feature.
@@ -84,7 +97,8 @@ func findLeaks(ctx context.Context, in *analyses.Input, columns []*table.Column,
 			truths = append(truths, target.Truth(output))
 		}
 	}
-	features := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return in.Whole.Features.Column(c.Name) == nil })
+	all := in.Whole.Features.ByName()
+	features := slices.DeleteFunc(slices.Clone(columns), func(c *table.Column) bool { return all[c.Name] == nil })
 	leaks, err := work.Map(ctx, len(features), func(j int) (leak, error) {
 		c := features[j].Take(rows)
 		score := max(accounted(truths, groups.Of(c, 10)), accounted(truths, groups.Of(c, min(200, len(rows)/4))))

@@ -201,6 +201,10 @@ func Correlation(x, y []float64) float64 {
 			sxx, syy, sxy = sxx+float64(a*a), syy+float64(b*b), sxy+float64(a*b)
 		}
 	}
+	return pearson(n, sx, sy, sxx, syy, sxy)
+}
+
+func pearson(n, sx, sy, sxx, syy, sxy float64) float64 {
 	return (sxy - sx*sy/n) / math.Sqrt((sxx-sx*sx/n)*(syy-sy*sy/n))
 }
 
