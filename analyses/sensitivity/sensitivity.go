@@ -8,10 +8,8 @@ import (
 
 	"dossier/analyses"
 	"dossier/document"
-	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/internal/work"
-	"dossier/model"
 	"dossier/table"
 )
 
@@ -98,9 +96,13 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	features, skipped := in.Varying(o.Features)
 	panels, err := work.Map(ctx, len(features), func(j int) (*panel, error) {
 		sweep := in.Snap(sweepOf(in.Shown(features[j]), o.Points))
-		return sweepAt(ctx, in.Model, sweep.Like(slices.Compact(sweep.Numbers)), table.New(held...), quantiles)
+		return &panel{sweep: sweep.Like(slices.Compact(sweep.Numbers))}, nil
 	})
 	if err != nil {
+		return nil, err
+	}
+	alike := byLength(panels)
+	if err := work.Each(ctx, len(alike), func(i int) error { return sweepAt(ctx, in.Model, alike[i], table.New(held...), quantiles) }); err != nil {
 		return nil, err
 	}
 	order := analyses.Order(in, panels, func(p *panel) (string, float64) { return p.sweep.Name, p.widest().swing() }, "their largest swing")
@@ -121,59 +123,6 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 		r.Say("%s", skipped)
 	}
 	return r, nil
-}
-
-// sweepAt predicts a sweep with the other features at each row of held.
-func sweepAt(ctx context.Context, m model.Model, sweep *table.Column, held *table.Table, quantiles []float64) (*panel, error) {
-	var rows []int
-	for q := range quantiles {
-		rows = append(rows, slices.Repeat([]int{q}, sweep.Len())...)
-	}
-	predictions, err := m.Predict(ctx, held.Take(rows).With(sweep.Like(slices.Repeat(sweep.Numbers, len(quantiles)))))
-	if err != nil {
-		return nil, err
-	}
-	p := &panel{sweep: sweep}
-	for output, responses := range predictions {
-		for q, quantile := range quantiles {
-			p.profiles = append(p.profiles, profile{output, quantile, responses[q*sweep.Len():][:sweep.Len()]})
-		}
-	}
-	return p, nil
-}
-
-// holdAt returns a feature's type-7 quantiles, or a categorical's commonest level, the first on a tie.
-func holdAt(c *table.Column, quantiles []float64) *table.Column {
-	if c.Kind == table.Text && c.Gaps() < c.Len() {
-		counts := c.Counts()
-		return c.Like(slices.Repeat([]float64{float64(slices.Index(counts, slices.Max(counts)))}, len(quantiles)))
-	}
-	sorted, values := num.Sorted(c.Numbers), make([]float64, len(quantiles))
-	for q, quantile := range quantiles {
-		values[q] = num.Quantile(sorted, quantile)
-	}
-	return c.Like(values)
-}
-
-// sweepOf returns a categorical's levels; else every whole number in range, if
-// the feature is whole and they fit; else evenly spaced values, ends included.
-func sweepOf(c *table.Column, points int) *table.Column {
-	if c.Kind == table.Text {
-		return c.Like(c.Distinct(c.Len()))
-	}
-	low, high := num.Range(c.Numbers)
-	if low == high {
-		return c.Like([]float64{low})
-	}
-	if high-low < float64(points) && c.Whole() {
-		points = int(high-low) + 1
-	}
-	values, step := make([]float64, points), (high-low)/float64(points-1)
-	for i := range values {
-		values[i] = low + float64(float64(i)*step)
-	}
-	values[points-1] = high
-	return c.Like(values)
 }
 
 func (o *Options) tables(in *analyses.Input, panels []*panel, held []*table.Column, quantiles []float64) map[string]*table.Table {
