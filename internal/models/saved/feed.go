@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -29,24 +30,20 @@ func (f feed) value(x float64) table.Value {
 
 // feeds checks that the model can take every value of the features, and returns each input's feed.
 func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
-	feeds, names := make([]feed, len(w.sources)), features.Names()
-	marked, unmatched := map[string][]bool{}, map[string][]int{}
+	feeds, place := make([]feed, len(w.sources)), num.Finder(features.Names())
+	encoders, marked, unmatched := map[string]encoder{}, map[string][]bool{}, map[string][]int{}
 	for i, s := range w.sources {
-		feeds[i].feature = slices.Index(names, s.column)
+		feeds[i].feature = place(s.column)
 		c := features.Columns[feeds[i].feature]
 		var err error
 		switch {
 		case s.indicator:
-			feeds[i].byLevel = slices.Repeat([]table.Value{table.NumberValue(0)}, len(c.Levels)+1)
-			if marked[c.Name] == nil {
-				marked[c.Name] = make([]bool, len(c.Levels)+1)
+			if encoders[c.Name] == nil {
+				encoders[c.Name], marked[c.Name] = w.encoder(c.Levels), make([]bool, len(c.Levels)+1)
 			}
-			level := w.levelIndex(c.Levels, s.level)
-			if level < 0 && s.level == GapLevel {
-				level = len(c.Levels)
-			}
-			if level >= 0 {
-				feeds[i].byLevel[level], marked[c.Name][level] = table.NumberValue(1), true
+			var level int
+			if feeds[i].byLevel, level = encoders[c.Name](s.level); level >= 0 {
+				marked[c.Name][level] = true
 			} else if !s.held {
 				unmatched[c.Name] = append(unmatched[c.Name], i)
 			}
@@ -65,6 +62,25 @@ func (w *Wiring) feeds(features *table.Table) ([]feed, error) {
 		}
 	}
 	return feeds, nil
+}
+
+// An encoder returns an indicator's value for each level and last for a gap, and the position of its 1, or −1.
+type encoder func(spelt string) (byLevel []table.Value, level int)
+
+// encoder gives each indicator a window on one list that has a single 1, so that memory does not grow as indicators × levels.
+func (m *Model) encoder(levels []string) encoder {
+	labels, n := m.spelt(levels), len(levels)+1
+	shared := slices.Repeat([]table.Value{table.NumberValue(0)}, 2*n)
+	shared[n] = table.NumberValue(1)
+	return func(spelt string) ([]table.Value, int) {
+		level := labels.Index(spelt)
+		if level < 0 && spelt == GapLevel {
+			level = len(levels)
+		} else if level < 0 {
+			return shared[:n], -1
+		}
+		return shared[n-level:][:n], level
+	}
 }
 
 // checkReference allows one level without an indicator: the reference, which is all zeros.

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -54,12 +56,13 @@ func (m *Model) Wire(t *table.Table, listed, oneHot []string) (*Wiring, error) {
 	w := &Wiring{Model: m}
 	columns := make([]*table.Column, len(m.Inputs))
 	var absent []string
+	bases := m.oneHotColumns(t, oneHot)
 	for i, in := range m.Inputs {
 		direct, err := only(bySpelling[m.spell(in.Name)], in.Name)
 		if err != nil {
 			return nil, err
 		}
-		if s, ok := m.indicator(t, in.Name, direct, oneHot); ok {
+		if s, ok := m.indicator(in.Name, direct, bases); ok {
 			w.sources = append(w.sources, s)
 		} else if direct != nil {
 			w.sources, columns[i] = append(w.sources, source{column: direct.Name}), direct
@@ -94,35 +97,56 @@ func only(alike []*table.Column, name string) (*table.Column, error) {
 	return nil, fmt.Errorf("the model's %q could be column %q or %q, since its library spells them alike; list the other in data.drop", name, alike[0].Name, alike[1].Name)
 }
 
-// indicator recognises COLUMN_LEVEL. A column of that very name wins, unless it can be that indicator.
-func (m *Model) indicator(t *table.Table, name string, direct *table.Column, oneHot []string) (s source, ok bool) {
-	for _, column := range oneHot {
-		level, found := strings.CutPrefix(m.spell(name), m.spell(column)+"_")
-		if found && t.Column(column) != nil && len(column) > len(s.column) {
-			s, ok = source{column, true, level, direct != nil}, true
+// A base is a column that feeds indicators.
+type base struct {
+	column, prefix string
+	levels         func() Labels
+}
+
+func (m *Model) oneHotColumns(t *table.Table, names []string) (bases []base) {
+	columns := t.ByName()
+	for _, name := range names {
+		if c := columns[name]; c != nil {
+			bases = append(bases, base{name, m.spell(name) + "_", sync.OnceValue(func() Labels { return m.spelt(c.Categorical().Levels) })})
 		}
 	}
-	if ok && direct != nil && s.level != GapLevel && m.levelIndex(t.Column(s.column).Categorical().Levels, s.level) < 0 {
+	return bases
+}
+
+// indicator recognises COLUMN_LEVEL. A column of that very name wins, unless it can be that indicator.
+func (m *Model) indicator(name string, direct *table.Column, bases []base) (s source, ok bool) {
+	var levels func() Labels
+	name = m.spell(name)
+	for _, b := range bases {
+		if level, found := strings.CutPrefix(name, b.prefix); found && len(b.column) > len(s.column) {
+			s, levels, ok = source{b.column, true, level, direct != nil}, b.levels, true
+		}
+	}
+	if ok && direct != nil && s.level != GapLevel && levels().Index(s.level) < 0 {
 		ok = direct.Kind != table.Text && !slices.ContainsFunc(direct.Numbers, func(x float64) bool { return x != 0 })
 	}
 	return s, ok
 }
 
-// levelIndex finds the level that an indicator is named after.
-func (m *Model) levelIndex(levels []string, spelt string) int {
-	respelt := make([]string, len(levels))
-	for i, level := range levels {
-		respelt[i] = m.spell(level)
+// spelt indexes levels as the indicators that are named after them spell them.
+func (m *Model) spelt(levels []string) Labels { return NewLabels(m.spellAll(levels)) }
+
+func (m *Model) spellAll(names []string) []string {
+	respelt := make([]string, len(names))
+	for i, name := range names {
+		respelt[i] = m.spell(name)
 	}
-	return NewLabels(respelt).Index(spelt)
+	return respelt
 }
 
 func (m *Model) explainAbsent(t *table.Table, absent []string) error {
 	var bases []string
+	respelt := m.spellAll(absent)
 	for _, c := range t.Columns {
-		if slices.ContainsFunc(absent, func(name string) bool {
-			level, found := strings.CutPrefix(m.spell(name), m.spell(c.Name)+"_")
-			return found && m.levelIndex(LevelsOf(c, 1000), level) >= 0
+		prefix, levels := m.spell(c.Name)+"_", sync.OnceValue(func() Labels { return m.spelt(LevelsOf(c, 1000)) })
+		if slices.ContainsFunc(respelt, func(name string) bool {
+			level, found := strings.CutPrefix(name, prefix)
+			return found && levels().Index(level) >= 0
 		}) {
 			bases = append(bases, c.Name)
 		}
@@ -139,14 +163,11 @@ func (m *Model) explainAbsent(t *table.Table, absent []string) error {
 // Features returns the columns that the model reads, and those of them that it takes as categories.
 func (w *Wiring) Features() (all, categorical []string) {
 	for i, s := range w.sources {
-		if !slices.Contains(all, s.column) {
-			all = append(all, s.column)
-		}
-		if (s.indicator || w.Inputs[i].Categorical) && !slices.Contains(categorical, s.column) {
+		if all = append(all, s.column); s.indicator || w.Inputs[i].Categorical {
 			categorical = append(categorical, s.column)
 		}
 	}
-	return all, categorical
+	return num.Firsts(all), num.Firsts(categorical)
 }
 
 // Columns returns the columns that feed the named inputs directly.
@@ -161,8 +182,9 @@ func (w *Wiring) Columns(inputs []string) (columns []string) {
 
 // PassAsIn makes each input take the kind of value that its column has in the table, unless it is known to take text.
 func (w *Wiring) PassAsIn(t *table.Table) {
+	columns := t.ByName()
 	for i, s := range w.sources {
-		if kind := t.Column(s.column).Kind; !s.indicator && !w.Inputs[i].Text {
+		if kind := columns[s.column].Kind; !s.indicator && !w.Inputs[i].Text {
 			w.Inputs[i].Text, w.Inputs[i].Flag = kind == table.Text, kind == table.Flag
 		}
 	}
