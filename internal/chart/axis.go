@@ -119,12 +119,15 @@ func across(width float64) func(axis) bool {
 
 // at returns the axis with its ticks on the given values, if they are few and short, and fit.
 func (a axis) at(values []float64, fits func(axis) bool) axis {
+	if len(values) < 2 || len(values) > 6 {
+		return a
+	}
 	exact := axis{extent: a.extent}
 	for _, v := range values {
 		scale := words.Scale{Decimals: -1, Plain: words.ScaleOf(a.low, a.high).Plain}
 		exact.ticks = append(exact.ticks, tick{value: v, label: scale.Format(v)})
 	}
-	if len(values) < 2 || len(values) > 6 || exact.widestLabel() > textWidth("0.000") || !fits(exact) {
+	if exact.widestLabel() > textWidth("0.000") || !fits(exact) {
 		return a
 	}
 	return exact

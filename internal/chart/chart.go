@@ -24,6 +24,10 @@ type chart struct {
 	series []string
 	// y is the range that all panels share.
 	y extent
+	// sharedX has the x values of all panels, if they share that scale.
+	sharedX []float64
+	// level finds a name among the levels of x.
+	level func(name string) int
 	// abreast is how many bars or boxes stand side by side at one x.
 	abreast int
 }
@@ -69,20 +73,19 @@ func (e *extent) include(values ...float64) {
 }
 
 func newChart(f document.Figure, tables map[string]*table.Table) *chart {
-	c := &chart{Figure: f, y: emptyExtent(), series: slices.Clone(f.Colour.Order)}
-	panels := map[string]*panel{}
+	c := &chart{Figure: f, y: emptyExtent(), series: slices.Clone(f.Colour.Order), level: num.Finder(f.X.Levels)}
+	panels, place := map[string]*panel{}, num.Finder(f.Panels)
 	for _, layer := range f.Layers {
 		t := tables[layer.Table]
 		column := reader(t)
-		facet, colour, only, group := column(f.Facet), column(f.Colour.Column), column(f.Only.Column), column(layer.Group)
+		facet, colour, group := column(f.Facet), column(f.Colour.Column), column(layer.Group)
 		x, xEnd, y, low, high := column(layer.X), column(layer.XEnd), column(layer.Y), column(layer.Low), column(layer.High)
 		tileRow, label, support, offset := column(layer.Row), column(layer.Label), column(layer.Support), column(layer.Offset)
 		least, most := column(layer.Min), column(layer.Max)
 		// Marks that only accompany others make no panel of their own.
 		leads := !slices.Contains([]document.Mark{document.Band, document.Guide, document.Rule, document.Rug, document.Ring}, layer.Mark)
-		for row := range t.Len() {
-			if name := only(row).String(); name != "" && name != f.Only.Value || y(row).Missing() || layer.X != "" && x(row).Missing() ||
-				layer.Mark == document.Band && (low(row).Missing() || high(row).Missing()) {
+		for _, row := range rowsFor(t, f.Only) {
+			if y(row).Missing() || layer.X != "" && x(row).Missing() || layer.Mark == document.Band && (low(row).Missing() || high(row).Missing()) {
 				continue
 			}
 			name := cmp.Or(layer.Panel, facet(row).String())
@@ -100,7 +103,7 @@ func newChart(f document.Figure, tables map[string]*table.Table) *chart {
 				continue
 			}
 			p := panels[name]
-			if p == nil && (!leads || f.Panels != nil && !slices.Contains(f.Panels, name)) {
+			if p == nil && (!leads || f.Panels != nil && place(name) < 0) {
 				continue
 			} else if p == nil {
 				p = &panel{name: name, title: c.name(name), sideways: x(row).Kind == table.Text && f.X.Scale == "" && layer.Mark != document.Tile, y: emptyExtent()}
@@ -109,9 +112,31 @@ func newChart(f document.Figure, tables map[string]*table.Table) *chart {
 			c.add(p, layer, colour(row).String(), group(row).String(), at)
 		}
 	}
-	slices.SortStableFunc(c.panels, func(a, b *panel) int { return slices.Index(f.Panels, a.name) - slices.Index(f.Panels, b.name) })
-	c.abreast = c.lanes()
+	slices.SortStableFunc(c.panels, func(a, b *panel) int { return place(a.name) - place(b.name) })
+	if c.abreast = c.lanes(); c.SharedX {
+		c.sharedX = xValues(c.panels...)
+	}
 	return c
+}
+
+// rowsFor returns the rows that match, or have no value to match. Many figures
+// may each take a run of one table's rows, so a value is read once for each run.
+func rowsFor(t *table.Table, only document.Match) (rows []int) {
+	c := t.Column(only.Column)
+	if c == nil {
+		return num.Sequence(t.Len())
+	}
+	last, matches := math.NaN(), false
+	for row, code := range c.Numbers {
+		if code != last || c.Kind != table.Text {
+			name := c.At(row).String()
+			last, matches = code, name == "" || name == only.Value
+		}
+		if matches {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // locate gives a date or a level its number on the x axis.
@@ -119,7 +144,7 @@ func (c *chart) locate(x table.Value) table.Value {
 	if x.Kind == table.Text && c.X.Scale == document.Date {
 		x.Number, _ = dates.Parse(x.Text)
 	} else if x.Kind == table.Text && x.Text != "" && c.X.Scale == document.Ordinal {
-		x.Number = float64(max(slices.Index(c.X.Levels, x.Text), 0))
+		x.Number = float64(max(c.level(x.Text), 0))
 	}
 	return x
 }

@@ -102,10 +102,14 @@ func (c *chart) arrange(rows []row, d *drawing, width, pitch float64) (above boo
 
 // levelRows lists the figure's levels: all if the panels share them, and otherwise those in the panel.
 func (c *chart) levelRows(p *panel) (rows []row) {
+	present := map[string]bool{}
+	for _, t := range p.traces {
+		for _, at := range t.points {
+			present[at.x.Text] = true
+		}
+	}
 	for _, level := range c.X.Levels {
-		if c.SharedX || slices.ContainsFunc(p.traces, func(t *trace) bool {
-			return slices.ContainsFunc(t.points, func(at point) bool { return at.x.Text == level })
-		}) {
+		if c.SharedX || present[level] {
 			rows = append(rows, row{value: level})
 		}
 	}

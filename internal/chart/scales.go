@@ -113,9 +113,9 @@ func ordinalAxis(e extent, levels []string, width float64) axis {
 
 // xAxis suits a panel's x values, or those of all panels if they share the scale. Slot is the room that a bar at one of them has.
 func (c *chart) xAxis(p *panel, width float64) (a axis, slot float64) {
-	values := xValues(p)
-	if c.SharedX {
-		values = xValues(c.panels...)
+	values := c.sharedX
+	if !c.SharedX {
+		values = xValues(p)
 	}
 	if len(values) == 0 { // none suits the scale
 		values = []float64{1}

@@ -19,6 +19,9 @@ var (
 // and the placeholder as it is written. In code, only what looks like one of
 // our names is replaced, so that other template languages can be quoted.
 func Fill(source string, lookup func(name, written string) string) string {
+	if !strings.Contains(source, "{{") {
+		return source
+	}
 	s := surveyOf(source)
 	return rewrite(source, placeholder(), func(written string, offset int) string {
 		name := strings.TrimSpace(written[2 : len(written)-2])

@@ -78,12 +78,12 @@ func listed(l document.Listing, t *table.Table) *grid {
 			g.Columns[j].Ranks = ranks(c.Numbers)
 		}
 		g.Columns[j].Numeric = g.Columns[j].Numeric || field.Figures
-		format := numberFormat(field.Digits, c)
+		format, to := numberFormat(field.Digits, c), t.Column(field.To)
 		for i := range texts {
 			value := c.At(i)
 			if name, ok := field.Names[value.String()]; ok {
 				texts[i][j] = name
-			} else if to := t.Column(field.To); to != nil {
+			} else if to != nil {
 				if !value.Missing() {
 					texts[i][j] = format(value.Number) + " to " + format(to.Numbers[i])
 				}
