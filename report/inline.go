@@ -150,13 +150,14 @@ func (j *job) resultValue(id, tableName, columnName, row string, ran bool) (valu
 	if err != nil {
 		return value, err
 	}
-	switch tables := c.outline(); {
-	case tables[tableName] == nil:
+	tables := c.declared()
+	switch columns, known := tables[tableName]; {
+	case !known:
 		return value, errors.New(words.Unknown("table", tableName, slices.Sorted(maps.Keys(tables))))
-	case len(tables[tableName].Columns) == 0: // a fault in the cell hides its columns
+	case len(columns) == 0: // a fault in the cell hides its columns
 		return value, nil
-	case tables[tableName].Column(columnName) == nil:
-		return value, errors.New(words.Unknown("column", columnName, tables[tableName].Names()))
+	case !slices.Contains(columns, columnName):
+		return value, errors.New(words.Unknown("column", columnName, columns))
 	case !ran:
 		return value, nil
 	}

@@ -34,78 +34,89 @@ type shelved struct {
 	query.Source
 	doubt    func(column string) string
 	checkSQL func(sql string, columns []string) error
+	// declared stands in for a result that is not there, until it is wanted.
+	declared []string
 }
 
-// outline returns a cell's tables as far as they are known before it runs: with every column that they can have, of no one kind.
-func (c *cell) outline() map[string]*table.Table {
-	declared := c.analysis.Tables
+// declared names a cell's tables, each with every column that it can have.
+func (c *cell) declared() map[string][]string {
 	if options, ok := c.options.(*sql.Options); ok {
-		declared = options.Tables()
+		return options.Tables()
 	}
-	tables := map[string]*table.Table{}
-	for name, columns := range declared {
-		tables[name] = table.New()
-		for _, column := range columns {
-			tables[name].Columns = append(tables[name].Columns, &table.Column{Name: column, Kind: table.Mixed})
-		}
-	}
-	return tables
+	return c.analysis.Tables
 }
 
-// list returns the tables, and for the name of each that stands further down, its cell.
-func (s *shelf) list() (all []shelved, below map[string]*cell) {
-	j, below := s.job, map[string]*cell{}
-	all = append(all, shelved{j.dataSource(), j.dataset.Doubt, j.dataset.CheckSQL})
+// outline returns a table as far as it is known before its cell runs: its columns are of no one kind.
+func outline(columns []string) *table.Table {
+	t := table.New()
+	for _, column := range columns {
+		t.Columns = append(t.Columns, &table.Column{Name: column, Kind: table.Mixed})
+	}
+	return t
+}
+
+// list returns the tables. For the name of each that stands further down, it puts its cell in below, unless that is nil.
+func (s *shelf) list(below map[string]*cell) (all []shelved) {
+	j := s.job
+	all = append(all, shelved{j.dataSource(), j.dataset.Doubt, j.dataset.CheckSQL, nil})
 	for _, name := range slices.Sorted(maps.Keys(j.tables)) {
 		if t := j.tables[name]; t != nil {
-			all = append(all, shelved{query.Source{Name: name, Table: t.Table}, t.Doubt, t.CheckSQL})
+			all = append(all, shelved{query.Source{Name: name, Table: t.Table}, t.Doubt, t.CheckSQL, nil})
 		}
 	}
 	above, taken := true, map[string]bool{}
 	for _, t := range all {
 		taken[strings.ToLower(t.Name)] = true
 	}
+	var names []string
 	for _, c := range j.cells {
-		above = above && c != s.reader
-		tables := c.outline()
-		if above && s.running && c.result != nil {
-			maps.Copy(tables, c.result.Tables)
+		if above = above && c != s.reader; !above && below == nil {
+			break
 		}
-		for _, name := range slices.Sorted(maps.Keys(tables)) {
-			names := []string{c.ID + "_" + name}
-			if c.analysis.Name == sql.Analysis.Name && !taken[strings.ToLower(c.ID)] {
-				names = append(names, c.ID)
+		var made map[string]*table.Table
+		if above && s.running && c.result != nil {
+			made = c.result.Tables
+		}
+		declared := c.declared()
+		names = slices.AppendSeq(slices.AppendSeq(names[:0], maps.Keys(declared)), maps.Keys(made))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			aliases := []string{c.ID + "_" + name, c.ID}
+			if c.analysis.Name != sql.Analysis.Name || taken[strings.ToLower(c.ID)] {
+				aliases = aliases[:1]
 			}
-			for _, alias := range names {
+			for _, alias := range aliases {
 				if above {
-					all, taken[strings.ToLower(alias)] = append(all, shelved{Source: query.Source{Name: alias, Table: tables[name]}}), true
+					all, taken[strings.ToLower(alias)] = append(all, shelved{Source: query.Source{Name: alias, Table: made[name]}, declared: declared[name]}), true
 				} else if c != s.reader {
 					below[alias] = c
 				}
 			}
 		}
 	}
-	return all, below
+	return all
 }
 
 // open returns every table, with no columns unless it is wanted.
-func (s *shelf) open(wanted func(name string) bool) (tables []shelved, err error) {
-	all, _ := s.list()
-	for i, t := range all {
-		switch {
+func (s *shelf) open(wanted func(name string) bool) ([]shelved, error) {
+	all, empty := s.list(nil), table.New()
+	for i := range all {
+		switch t := &all[i]; {
 		case !wanted(t.Name):
-			t.Table = table.New()
+			t.Table = empty
 		case slices.ContainsFunc(all[:i], func(other shelved) bool { return strings.EqualFold(other.Name, t.Name) }):
 			return nil, fmt.Errorf("two tables are called %s; give one cell another id", t.Name)
 		case t.doubt == nil:
 			if s.reads == nil {
 				s.reads = map[string]*table.Table{}
 			}
+			if t.Table == nil {
+				t.Table = outline(t.declared)
+			}
 			s.reads[t.Name] = t.Table
 		}
-		tables = append(tables, t)
 	}
-	return tables, nil
+	return all, nil
 }
 
 // stillHas reports whether the results that were read before are the very same.
@@ -190,7 +201,8 @@ func (s *shelf) Query(ctx context.Context, text string) (*table.Table, error) {
 }
 
 func (s *shelf) standsBelow(name string) error {
-	if _, below := s.list(); below[name] != nil {
+	below := map[string]*cell{}
+	if s.list(below); below[name] != nil {
 		return fmt.Errorf("a cell can read only the results above it; move cell %s up", below[name].ID)
 	}
 	return nil
