@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"dossier/document"
-	"dossier/internal/metric"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/model"
@@ -81,8 +80,6 @@ type Subject struct {
 	WholePredictions func() (model.Predictions, error)
 	// Holdout returns the rows on which it may be scored. The first call may train.
 	Holdout func() (*model.Holdout, error)
-	// Scorers has every metric ready for each round of the holdout, once that has come without an error.
-	Scorers func() metric.Scorers
 	// Summed is set if the data is a sample of a database's rows that hold their predictions. It has all those that cells read.
 	Summed *Summed
 	// Integers lists the features for which it takes whole numbers only.
@@ -90,6 +87,8 @@ type Subject struct {
 	// Refits trains it again on resampled rows, if it is Trained. RefitsQuickly is whether that takes about a second at most.
 	Refits        func(count int) ([]model.Model, error)
 	RefitsQuickly bool
+
+	ready *readyScorers
 }
 
 // A Rival is a further model on the same rows. Its data has its own features.

@@ -1,7 +1,9 @@
 package analyses
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"dossier/internal/metric"
 	"dossier/internal/num"
@@ -32,6 +34,30 @@ func (s Subject) Scored(r *Result) (Scored, error) {
 		r.Caution("%s", h.Caution)
 	}
 	return Scored{h.Rounds[0].Pooled(), h}, nil
+}
+
+// readyScorers are those of the holdout that was scored last.
+type readyScorers struct {
+	sync.Mutex
+	holdout *model.Holdout
+	scorers metric.Scorers
+}
+
+// Remembering returns a subject whose copies sort the held-out rows only once.
+func (s Subject) Remembering() Subject {
+	s.ready = &readyScorers{}
+	return s
+}
+
+// Scorers prepares every metric that suits, for each round of a holdout.
+func (s Subject) Scorers(h *model.Holdout) metric.Scorers {
+	ready := cmp.Or(s.ready, &readyScorers{})
+	ready.Lock()
+	defer ready.Unlock()
+	if ready.holdout != h {
+		ready.holdout, ready.scorers = h, metric.NewScorers(h.Rounds)
+	}
+	return ready.scorers
 }
 
 // Caption ends a caption by saying which rows were scored.

@@ -85,7 +85,7 @@ func (o *Options) inMemory(ctx context.Context, in *analyses.Input, r *analyses.
 		return measures{}, err
 	}
 	resamples := analyses.Resamples(o.Resamples, len(s.Rows))
-	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), in.Scorers()...)
+	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), in.Scorers(s.Holdout)...)
 	return measures{s, resamples, estimates, metric.Baselines(s.Target)}, err
 }
 

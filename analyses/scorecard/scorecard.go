@@ -47,7 +47,7 @@ func (o *Options) Run(ctx context.Context, in *analyses.Input) (*analyses.Result
 	if in.Group != "" {
 		blocks = groupBlocks(in, s)
 	}
-	card := &document.Scorecard{Source: s.Source, Unsure: s.Caution != "" && !in.Trained, Digests: digests, Scores: jackknife(s.Target, in.Scorers(), blocks)}
+	card := &document.Scorecard{Source: s.Source, Unsure: s.Caution != "" && !in.Trained, Digests: digests, Scores: jackknife(s.Target, in.Scorers(s.Holdout), blocks)}
 	for _, by := range o.By {
 		g := groups.Of(in.Table.Column(by.Column).Take(s.Rows), by.Bins)
 		blocks := blocks

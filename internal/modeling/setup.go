@@ -11,7 +11,6 @@ import (
 	"dossier/document"
 	"dossier/internal/dataset"
 	"dossier/internal/files"
-	"dossier/internal/metric"
 	"dossier/internal/num"
 	"dossier/internal/spec"
 	"dossier/internal/words"
@@ -211,10 +210,7 @@ func (s *Setup) Fit(ctx context.Context) (*Fitted, error) {
 	if f.WholePredictions = f.Predictions; len(s.data.Test)%len(s.data.Positions) > 0 {
 		f.WholePredictions = sync.OnceValues(func() (model.Predictions, error) { return s.predictWhole(ctx, f.Model) })
 	}
-	f.Scorers = sync.OnceValue(func() metric.Scorers {
-		h, _ := f.Holdout() // the caller has seen any error
-		return metric.NewScorers(h.Rounds)
-	})
+	f.Subject = f.Remembering()
 	s.describe(f.Description)
 	return f, nil
 }

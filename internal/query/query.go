@@ -65,8 +65,9 @@ func (s *session) evaluate(t *table.Table, operator, expression string, params P
 		err = cmp.Or(s.checkReads(expression), s.checkComparisons(expression), s.checkHabits(expression))
 	}
 	if guarded := s.guardCasts(expression); err == nil && guarded != expression {
-		statement, err = prepare(guarded)
-		defer statement.Close()
+		if statement, err = prepare(guarded); err == nil {
+			defer statement.Close()
+		}
 	}
 	if err == nil {
 		c, err = s.collect(statement, t.Len(), shared)
