@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"dossier/internal/num"
@@ -48,49 +49,89 @@ func SampledShapley(ctx context.Context, m Model, rows *table.Table, background 
 	for output, p := range background.Predictions {
 		a.Base[output] = num.Mean(p, background.Target.Weights)
 	}
-	for batch := range slices.Chunk(num.Sequence(rows.Len()), max(1, stackedValues/(paths*width*width))) {
-		orders, stacked := make([][]int, 0, len(batch)*paths), num.Matrix[float64](width, len(batch)*paths*width)
-		for _, row := range batch {
-			stream := num.Seed(seed).For("shapley", row).Stream()
-			for path := range paths {
-				order := stream.Permutation(width)
-				if path%2 == 1 { // an order and its reverse cancel much of each other's error
-					order = slices.Clone(orders[len(orders)-1])
-					slices.Reverse(order)
-				}
-				for step, j := range order {
-					values := stacked[j][len(orders)*width:][:width]
-					for i := range values {
-						if values[i] = rows.Columns[j].Numbers[row]; i < step {
-							values[i] = background.Features.Columns[j].Numbers[path]
-						}
-					}
-				}
-				orders = append(orders, order)
-			}
-		}
-		mixed := table.New()
-		for j, c := range rows.Columns {
-			mixed.Columns = append(mixed.Columns, c.Like(stacked[j]))
-		}
-		p, err := m.Predict(ctx, mixed)
+	before := make([]float64, len(a.Base))
+	for batch := range legs(rows.Len(), paths, width, seed) {
+		p, err := m.Predict(ctx, mix(batch, rows, background.Features))
 		if err != nil {
 			return nil, err
 		}
-		for i, order := range orders {
-			row, path := batch[i/paths], i%paths
+		at := 0
+		for _, l := range batch {
 			for output := range p {
-				before := background.Predictions[output][path]
-				for step, j := range order {
-					after := p[output][i*width+step]
-					a.Values[output][j][row] += num.Weight(background.Target.Weights, path) / total * (after - before)
-					before = after
+				if l.start == 0 {
+					before[output] = background.Predictions[output][l.path]
+				}
+				for step, j := range l.order[l.start:l.end] {
+					after := p[output][at+step]
+					a.Values[output][j][l.row] += num.Weight(background.Target.Weights, l.path) / total * (after - before[output])
+					before[output] = after
 				}
 			}
-		}
-		for range batch {
-			tick()
+			if at += l.end - l.start; l.end == width && l.path == paths-1 {
+				tick()
+			}
 		}
 	}
 	return a, nil
+}
+
+// A leg is some of the steps from one background row to one explained row, which bring in order[start:end].
+type leg struct {
+	row, path  int
+	order      []int
+	start, end int
+}
+
+// legs cuts all the paths into batches of at most stackedValues. Whole, one row's would have paths × width² values.
+func legs(rows, paths, width int, seed uint64) iter.Seq[[]leg] {
+	return func(yield func([]leg) bool) {
+		var batch []leg
+		var order []int
+		most, steps := max(1, stackedValues/width), 0
+		for row := range rows {
+			stream := num.Seed(seed).For("shapley", row).Stream()
+			for path := range paths {
+				last := order
+				if order = stream.Permutation(width); path%2 == 1 { // an order and its reverse cancel much of each other's error
+					copy(order, last)
+					slices.Reverse(order)
+				}
+				for start := 0; start < width; {
+					end := min(width, start+most-steps)
+					batch, steps, start = append(batch, leg{row, path, order, start, end}), steps+end-start, end
+					if steps == most || end == width && path == paths-1 && row == rows-1 {
+						if !yield(batch) {
+							return
+						}
+						batch, steps = nil, 0
+					}
+				}
+			}
+		}
+	}
+}
+
+// mix returns a row for each step: the background row, with the features brought in so far.
+func mix(batch []leg, rows, background *table.Table) *table.Table {
+	steps := 0
+	for _, l := range batch {
+		steps += l.end - l.start
+	}
+	stacked, at := num.Matrix[float64](len(rows.Columns), steps), 0
+	for _, l := range batch {
+		for step, j := range l.order {
+			values := stacked[j][at:][:l.end-l.start]
+			for i := range values {
+				if values[i] = rows.Columns[j].Numbers[l.row]; l.start+i < step {
+					values[i] = background.Columns[j].Numbers[l.path]
+				}
+			}
+		}
+		at += l.end - l.start
+	}
+	mixed := table.New()
+	for j, c := range rows.Columns {
+		mixed.Columns = append(mixed.Columns, c.Like(stacked[j]))
+	}
+	return mixed
 }

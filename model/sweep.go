@@ -21,10 +21,14 @@ func Dependence(ctx context.Context, m Model, features *table.Table, weights []f
 	if fast, ok := m.(Sweeper); ok {
 		return fast.Sweep(ctx, features, weights, grids, tick)
 	}
-	curves := make([]Predictions, len(grids))
+	curves, longest := make([]Predictions, len(grids)), 0
+	for _, grid := range grids {
+		longest = max(longest, grid.Len())
+	}
+	s := newStack(features, longest)
 	for g, grid := range grids {
 		var err error
-		if curves[g], err = Joint(ctx, m, features, weights, table.New(grid)); err != nil {
+		if curves[g], err = s.joint(ctx, m, weights, table.New(grid)); err != nil {
 			return nil, err
 		}
 		tick()
@@ -35,8 +39,37 @@ func Dependence(ctx context.Context, m Model, features *table.Table, weights []f
 // Joint returns, for each row of points, the weighted mean prediction with
 // its features set to those values in every row.
 func Joint(ctx context.Context, m Model, features *table.Table, weights []float64, points *table.Table) (Predictions, error) {
+	return newStack(features, points.Len()).joint(ctx, m, weights, points)
+}
+
+// WhatIf visits, for each row of points in turn, the predictions with its features set to those values in every row.
+func WhatIf(ctx context.Context, m Model, features, points *table.Table, visit func(point int, p Predictions)) error {
+	return newStack(features, points.Len()).whatIf(ctx, m, points, visit)
+}
+
+// A stack is some rows, repeated so that several points go in one table, since
+// each call may be a request to a server. All calls share the columns that they do not set.
+type stack struct {
+	columns      []*table.Column
+	rows, copies int
+}
+
+// stackedValues bounds the table that is made for one call to Predict.
+const stackedValues = 1 << 20
+
+func newStack(features *table.Table, points int) stack {
+	s := stack{columns: slices.Clone(features.Columns), rows: features.Len()}
+	if s.copies = max(1, min(points, stackedValues/(s.rows*len(s.columns)))); s.copies > 1 {
+		for j, c := range s.columns {
+			s.columns[j] = c.Like(slices.Repeat(c.Numbers, s.copies))
+		}
+	}
+	return s
+}
+
+func (s stack) joint(ctx context.Context, m Model, weights []float64, points *table.Table) (Predictions, error) {
 	var means Predictions
-	err := WhatIf(ctx, m, features, points, func(_ int, p Predictions) {
+	err := s.whatIf(ctx, m, points, func(_ int, p Predictions) {
 		mean := make(Predictions, len(p))
 		for output, values := range p {
 			mean[output] = []float64{num.Mean(values, weights)}
@@ -46,26 +79,20 @@ func Joint(ctx context.Context, m Model, features *table.Table, weights []float6
 	return means, err
 }
 
-// stackedValues bounds the table that is made for one call to Predict.
-const stackedValues = 1 << 20
-
-// WhatIf visits, for each row of points in turn, the predictions with its features set to those values in every row.
-func WhatIf(ctx context.Context, m Model, features, points *table.Table, visit func(point int, p Predictions)) error {
-	n := features.Len()
-	// Several points go in one table, since each call may be a request to a server.
-	for batch := range slices.Chunk(num.Sequence(points.Len()), max(1, stackedValues/(n*len(features.Columns)))) {
-		stacked := table.New()
-		for _, c := range features.Columns {
-			set := points.Column(c.Name)
-			if set == nil {
-				stacked.Columns = append(stacked.Columns, c.Like(slices.Repeat(c.Numbers, len(batch))))
-				continue
+func (s stack) whatIf(ctx context.Context, m Model, points *table.Table, visit func(point int, p Predictions)) error {
+	n := s.rows
+	for batch := range slices.Chunk(num.Sequence(points.Len()), s.copies) {
+		stacked := table.New(slices.Clone(s.columns)...)
+		for j, c := range s.columns {
+			if set := points.Column(c.Name); set != nil {
+				values := make([]float64, 0, n*len(batch))
+				for _, point := range batch {
+					values = append(values, slices.Repeat(set.Numbers[point:point+1], n)...)
+				}
+				stacked.Columns[j] = set.Like(values)
+			} else if len(batch) < s.copies {
+				stacked.Columns[j] = c.Like(slices.Clip(c.Numbers[:n*len(batch)]))
 			}
-			values := make([]float64, 0, n*len(batch))
-			for _, point := range batch {
-				values = append(values, slices.Repeat(set.Numbers[point:point+1], n)...)
-			}
-			stacked.Columns = append(stacked.Columns, set.Like(values))
 		}
 		p, err := m.Predict(ctx, stacked)
 		if err != nil {
