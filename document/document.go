@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"slices"
@@ -49,6 +50,15 @@ func (d *Document) Label(column string) string {
 		}
 	}
 	return column
+}
+
+// Labeller returns [Document.Label], for a caller that names many columns: that searches them all each time.
+func (d *Document) Labeller() func(column string) string {
+	labels := map[string]string{}
+	for _, c := range d.Data.Columns {
+		labels[c.Name] = c.Label
+	}
+	return func(column string) string { return cmp.Or(labels[column], column) }
 }
 
 // Data accounts for every row and column. Read, less all Removed, is Rows.

@@ -86,9 +86,12 @@ func (j *job) check(ctx context.Context) error {
 			j.openExtras(ctx, c)
 		}
 	}
-	for name := range j.spec.Data.Labels {
-		if j.dataset != nil && j.dataset.Table.Column(name) == nil {
-			j.file.Root.Child("data").At("labels", name).Name().Errorf("%s", words.Unknown("column", name, j.dataset.Table.Names()))
+	if j.dataset != nil {
+		columns := j.dataset.Table.ByName()
+		for name := range j.spec.Data.Labels {
+			if columns[name] == nil {
+				j.file.Root.Child("data").At("labels", name).Name().Errorf("%s", words.Unknown("column", name, j.dataset.Table.Names()))
+			}
 		}
 	}
 	j.checkCells()

@@ -85,13 +85,14 @@ func (o *Options) influence(in *analyses.Input) (*analyses.Result, error) {
 	if !ok {
 		return nil, errors.New("this model records no influence; use method: permutation")
 	}
-	total := 0.0
+	total, gains := 0.0, map[string]float64{}
 	for _, name := range in.Features.Names() {
-		total += m.Influence(name)
+		gains[name] = m.Influence(name)
+		total += gains[name]
 	}
 	var scores []score
 	for _, c := range in.Select(o.Features) {
-		scores = append(scores, score{c.Name, 100 * m.Influence(c.Name) / cmp.Or(total, 1), math.NaN(), math.NaN(), math.NaN()})
+		scores = append(scores, score{c.Name, 100 * gains[c.Name] / cmp.Or(total, 1), math.NaN(), math.NaN(), math.NaN()})
 	}
 	r := ranked(in, scores, "Relative influence (%)", "Each feature's share of the fall in training loss over all splits.")
 	if scores[0].Score == 0 {

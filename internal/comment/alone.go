@@ -74,12 +74,13 @@ func (c *comment) importance() {
 			top = score
 		}
 	}
+	label := c.doc.Labeller()
 	c.list(list{what: "features", most: 10, open: header("Feature", right+name(c.axis("importance", "Importance")), ""), items: each(records, func(r table.Row) string {
 		bar := ""
 		if share := r.Number("score") / top; share > 0 {
 			bar = strings.Repeat("█", int(math.Round(width*share)))
 		}
-		return row(name(c.doc.Label(r.Text("feature"))), fixed(r.Number("score"), words.Decimals(top, 3)), bar)
+		return row(name(label(r.Text("feature"))), fixed(r.Number("score"), words.Decimals(top, 3)), bar)
 	})})
 }
 
@@ -91,10 +92,11 @@ func (c *comment) ownCurves() (curves []document.CurveChange) {
 		shapes[id(r)] = r.Text("shape")
 	}
 	var last [2]string
+	label := c.doc.Labeller()
 	for i, r := range c.doc.First("pdp").Tables["curves"].Rows() {
 		if this := id(r); i == 0 || this != last {
 			last = this
-			curves = append(curves, document.CurveChange{Feature: this[0], Label: c.doc.Label(this[0]), Class: this[1], OldShape: shapes[this], NewShape: shapes[this]})
+			curves = append(curves, document.CurveChange{Feature: this[0], Label: label(this[0]), Class: this[1], OldShape: shapes[this], NewShape: shapes[this]})
 		}
 		curve := &curves[len(curves)-1]
 		if curve.New = append(curve.New, r.Number("mean")); r.Value("value").Kind == table.Number {

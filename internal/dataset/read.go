@@ -205,7 +205,7 @@ func (l *Loader) stack(train, test *table.Column, testRows int) *table.Column {
 		return train.Like(slices.Clip(append(train.Numbers, test.Numbers...)))
 	case train.Kind == test.Kind || test.Gaps() == testRows || train.Gaps() == train.Len():
 		return table.Concat(train, test)
-	case test.Kind == table.Text && slices.Contains(slices.Concat(l.spec.Categorical, []string{l.spec.Group}), train.Name):
+	case test.Kind == table.Text && (train.Name == l.spec.Group || slices.Contains(l.spec.Categorical, train.Name)):
 		return table.Concat(train.Categorical(), test)
 	default:
 		doubt = fmt.Sprintf("column %q holds %s in %s, but %s in %s", train.Name, contents(train), l.Inputs[0].Path, contents(test), name)

@@ -85,11 +85,12 @@ func (d *Dataset) ReadOther(ctx context.Context, scope *files.Scope, path string
 	if l.draw(); l.Account.Sample != nil {
 		l.Inputs[0].ReadAs += "; a sample of " + words.Count(l.Account.Sample.Rows, "row") + " from " + words.Whole(l.Account.Sample.Of)
 	}
+	owns, others := d.Table.ByName(), l.table.ByName()
 	for _, c := range slices.Concat(d.Features.Columns, []*table.Column{d.Table.Column(d.Target.Name)}) {
-		if c == nil || l.table.Column(c.Name) == nil {
+		if c == nil || others[c.Name] == nil {
 			continue
 		}
-		own, other := d.Table.Column(c.Name), l.table.Column(c.Name)
+		own, other := owns[c.Name], others[c.Name]
 		if doubt := l.doubt(c.Name); doubt != "" {
 			l.fault(at, "%s", doubt)
 		} else if own.Kind != other.Kind && other.Gaps() < other.Len() && own.Gaps() < own.Len() {

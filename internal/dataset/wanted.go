@@ -1,13 +1,13 @@
 package dataset
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"dossier/internal/lazy"
+	"dossier/internal/num"
 	"dossier/internal/words"
 )
 
@@ -65,8 +65,9 @@ func (d *Dataset) Serves(m Mentions) bool {
 	if m == nil {
 		return len(d.unread) == 0
 	}
+	unread := num.Set(d.unread)
 	for j, keep := range m.Keep(d.loader.names) {
-		if keep == slices.Contains(d.unread, d.loader.names[j]) {
+		if keep == unread[d.loader.names[j]] {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"dossier/document"
+	"dossier/internal/num"
 	"dossier/internal/words"
 )
 
@@ -98,19 +99,17 @@ func ranks(old, now *document.Document) []document.Rank {
 	for _, from := range [][2]string{{"importance", "scores"}, {"shap", "importance"}} {
 		features := func(doc *document.Document) (names []string) {
 			for _, r := range doc.First(from[0]).Tables[from[1]].Rows() {
-				if !slices.Contains(names, r.Text("feature")) {
-					names = append(names, r.Text("feature"))
-				}
+				names = append(names, r.Text("feature"))
 			}
-			return names
+			return num.Firsts(names)
 		}
 		before, after := features(old), features(now)
 		if before == nil || after == nil {
 			continue
 		}
-		gone := slices.DeleteFunc(slices.Clone(before), func(name string) bool { return slices.Contains(after, name) })
-		for _, name := range slices.Concat(after, gone) {
-			all = append(all, document.Rank{Feature: name, Label: now.Label(name), Old: slices.Index(before, name) + 1, New: slices.Index(after, name) + 1})
+		label, oldRank, newRank := now.Labeller(), num.Finder(before), num.Finder(after)
+		for _, name := range num.Firsts(slices.Concat(after, before)) {
+			all = append(all, document.Rank{Feature: name, Label: label(name), Old: oldRank(name) + 1, New: newRank(name) + 1})
 		}
 		break
 	}

@@ -37,13 +37,19 @@ func curvesOf(doc *document.Document) (all []*curve, named map[[2]string]*curve)
 	return all, named
 }
 
-// at interpolates between numbers. It returns NaN beyond the curve's ends, and for a level that it lacks.
-func (c *curve) at(x table.Value) float64 {
-	for i, v := range c.values {
-		if v == x {
+// reader returns a way to read the curve at any value.
+func (c *curve) reader() func(table.Value) float64 {
+	place := num.Finder(c.values)
+	return func(x table.Value) float64 {
+		if i := place(x); i >= 0 {
 			return c.means[i]
 		}
+		return c.between(x)
 	}
+}
+
+// between interpolates between numbers. It returns NaN beyond the curve's ends, and for a level.
+func (c *curve) between(x table.Value) float64 {
 	for i := 1; i < len(c.values) && x.Kind == table.Number; i++ {
 		if a, b := c.values[i-1], c.values[i]; a.Kind == table.Number && b.Kind == table.Number && a.Number < x.Number && x.Number < b.Number {
 			return c.means[i-1] + (c.means[i]-c.means[i-1])*(x.Number-a.Number)/(b.Number-a.Number)
@@ -56,14 +62,16 @@ func curves(old, now *document.Document) []document.CurveChange {
 	changes := []document.CurveChange{}
 	_, olds := curvesOf(old)
 	news, _ := curvesOf(now)
+	label := now.Labeller()
 	for _, after := range news {
 		before := olds[[2]string{after.feature, after.class}]
 		if before == nil {
 			continue
 		}
-		change := document.CurveChange{Feature: after.feature, Label: now.Label(after.feature), Class: after.class, OldShape: before.shape, NewShape: after.shape}
+		change := document.CurveChange{Feature: after.feature, Label: label(after.feature), Class: after.class, OldShape: before.shape, NewShape: after.shape}
+		at := before.reader()
 		for i, x := range after.values {
-			was := before.at(x)
+			was := at(x)
 			if math.IsNaN(was) || x.Kind != after.values[0].Kind {
 				continue
 			}

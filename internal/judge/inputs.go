@@ -11,6 +11,7 @@ import (
 
 	"dossier/document"
 	"dossier/internal/lazy"
+	"dossier/internal/num"
 	"dossier/internal/words"
 )
 
@@ -34,10 +35,11 @@ func (s *sentences) compare(subject, old, now string) {
 // compareSets returns the names that came or went.
 func (s *sentences) compareSets(noun string, old, now []string) (moved []string) {
 	for _, side := range []struct {
-		verb     string
-		in, from []string
-	}{{"Added", now, old}, {"Removed", old, now}} {
-		if only := slices.DeleteFunc(slices.Clone(side.in), func(name string) bool { return slices.Contains(side.from, name) }); len(only) > 0 {
+		verb string
+		in   []string
+		from map[string]bool
+	}{{"Added", now, num.Set(old)}, {"Removed", old, num.Set(now)}} {
+		if only := slices.DeleteFunc(slices.Clone(side.in), func(name string) bool { return side.from[name] }); len(only) > 0 {
 			s.say("%s the %s %s.", side.verb, words.Plural(len(only), noun, noun+"s"), words.Some(only, 10))
 			moved = append(moved, only...)
 		}
@@ -77,10 +79,10 @@ func dataChanges(old, now *document.Document) []string {
 		s.compare("The column of weights", old.Scorecard.Weight, now.Scorecard.Weight)
 		s.compare("The column of groups", old.Scorecard.Group, now.Scorecard.Group)
 	}
-	told := s.compareSets("feature", a.Features, b.Features)
+	told := num.Set(s.compareSets("feature", a.Features, b.Features))
 	names := func(columns []document.Column) (names []string) {
 		for _, c := range columns {
-			if !slices.Contains(told, c.Name) {
+			if !told[c.Name] {
 				names = append(names, c.Name)
 			}
 		}
@@ -88,17 +90,21 @@ func dataChanges(old, now *document.Document) []string {
 	}
 	s.compareSets("column", names(a.Columns), names(b.Columns))
 	var columns sentences
+	earlier := map[string]document.Column{}
+	for _, c := range a.Columns {
+		earlier[c.Name] = c
+	}
 	for _, c := range b.Columns {
-		i := slices.IndexFunc(a.Columns, func(other document.Column) bool { return other.Name == c.Name })
-		if i < 0 || c.Role == document.LeftOut || a.Columns[i].Role == document.LeftOut {
+		was, had := earlier[c.Name]
+		if !had || c.Role == document.LeftOut || was.Role == document.LeftOut {
 			continue
 		}
-		if was := a.Columns[i]; was.Type != c.Type {
+		if was.Type != c.Type {
 			columns.compare("The type of "+c.Name, was.Type, c.Type)
 		} else {
 			columns.compare("The levels of "+c.Name, words.Whole(was.Levels), words.Whole(c.Levels))
 		}
-		if before, after := float64(a.Columns[i].Missing)/float64(a.Rows), float64(c.Missing)/float64(b.Rows); math.Abs(after-before) >= 0.01 || before == 0 && after > 0 {
+		if before, after := float64(was.Missing)/float64(a.Rows), float64(c.Missing)/float64(b.Rows); math.Abs(after-before) >= 0.01 || before == 0 && after > 0 {
 			columns.compare("The gaps in "+c.Name, words.Percent(before), words.Percent(after))
 		}
 	}

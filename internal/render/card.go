@@ -15,7 +15,8 @@ import (
 type cardPage struct {
 	*page
 	*document.Card
-	doc *document.Document
+	label func(column string) string
+	doc   *document.Document
 	// cautions are those of the whole report, which stand together under the caveats.
 	cautions []document.Finding
 	err      error
@@ -34,7 +35,7 @@ const caveats = ":caveats"
 const foldAbove = 12
 
 func (p *page) addCard(doc *document.Document) error {
-	c := &cardPage{page: p, Card: doc.Card, doc: doc}
+	c := &cardPage{page: p, Card: doc.Card, doc: doc, label: doc.Labeller()}
 	c.gatherCautions()
 	c.addHeadline()
 	if len(c.Missing) > 0 {

@@ -65,8 +65,6 @@ func (c *cardPage) column(name string) document.Column {
 	return document.Column{}
 }
 
-func (c *cardPage) label(name string) string { return cmp.Or(c.column(name).Label, name) }
-
 func (c *cardPage) labels(names []string, most int) string {
 	labels := make([]string, len(names))
 	for i, name := range names {

@@ -28,12 +28,12 @@ func ChangesText(c *document.Changes) string {
 		title string
 		lines []string
 	}{{"Checks", c.Checks}, {"Data", c.Data}, {"Model", c.Model}, {"Spec", slices.Collect(strings.Lines(c.Spec))}} {
-		text := section.title + ":"
+		lines := []string{section.title + ":"}
 		for _, line := range section.lines {
-			text += "\n  " + words.Line(strings.TrimSuffix(line, "\n"))
+			lines = append(lines, words.Line(strings.TrimSuffix(line, "\n")))
 		}
 		if len(section.lines) > 0 {
-			parts = append(parts, text)
+			parts = append(parts, strings.Join(lines, "\n  "))
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n"

@@ -34,11 +34,18 @@ type cursor struct {
 	found traits
 }
 
-func newCursor(p part, file *parquet.File, name string) *cursor {
-	if field := file.Root().Column(name); field != nil {
-		return &cursor{decoder: decoderOf(field), field: field}
+// cursorsOf returns the way to start reading any of a file's columns.
+func cursorsOf(p part, file *parquet.File) func(name string) *cursor {
+	fields := map[string]*parquet.Column{}
+	for _, field := range slices.Backward(file.Root().Columns()) {
+		fields[field.Name()] = field
 	}
-	return &cursor{fixed: partitionOf(p.name).value(name)}
+	return func(name string) *cursor {
+		if field := fields[name]; field != nil {
+			return &cursor{decoder: decoderOf(field), field: field}
+		}
+		return &cursor{fixed: partitionOf(p.name).value(name)}
+	}
 }
 
 func (c *cursor) close() {

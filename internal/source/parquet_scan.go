@@ -34,9 +34,10 @@ func (s *parquetSet) scanColumns(ctx context.Context, kept *collector) error {
 	spare := sync.Pool{New: func() any { return new(scratch) }}
 	return s.eachFile(func(p part, file *parquet.File) error {
 		kept.rows += int(file.NumRows())
+		cursorFor := cursorsOf(p, file)
 		return work.Each(ctx, len(columns), func(j int) error {
 			c, memory := columns[j], spare.Get().(*scratch)
-			from, run := newCursor(p, file, c.name), &piece{reader: s.reader, Reading: c.Reading, numbers: memory.run}
+			from, run := cursorFor(c.name), &piece{reader: s.reader, Reading: c.Reading, numbers: memory.run}
 			defer from.close()
 			from.buffer = memory.page
 			for left := int(file.NumRows()); left > 0 && ctx.Err() == nil; left -= runRows {
@@ -57,9 +58,9 @@ func (s *parquetSet) scanColumns(ctx context.Context, kept *collector) error {
 func (s *parquetSet) scanRows(ctx context.Context, batchRows int, glance bool, take func(*batch) error) error {
 	b := &batch{expected: s.rows}
 	return s.eachFile(func(p part, file *parquet.File) error {
-		cursors := make([]*cursor, len(s.columns))
+		cursors, cursorFor := make([]*cursor, len(s.columns)), cursorsOf(p, file)
 		for j, c := range s.columns {
-			if from := newCursor(p, file, c.name); c.kept && (!glance || !isFloat(from.field)) {
+			if from := cursorFor(c.name); c.kept && (!glance || !isFloat(from.field)) {
 				cursors[j] = from
 				defer from.close()
 			}
