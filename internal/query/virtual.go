@@ -38,9 +38,9 @@ func expose(db *sqlite3.Conn, source Source, sql string) error {
 	}
 	name, v := source.Name, &virtual{rows: source.Len(), planning: source.planning, sorts: groupsOneTable(sql), indexes: map[int]*index{}}
 	declared := []string{sqlite3.QuoteIdentifier(rowColumn) + " INTEGER HIDDEN"}
-	var folded []string
+	folded := map[string]bool{}
 	for _, c := range columns {
-		if slices.Contains(folded, foldASCII(c.Name)) {
+		if folded[foldASCII(c.Name)] {
 			continue // refused by name if a query reads it
 		}
 		kind := [...]string{table.Number: " NUMERIC", table.Text: " TEXT", table.Flag: " " + flagType, table.Mixed: " BLOB"}[c.Kind]
@@ -50,7 +50,7 @@ func expose(db *sqlite3.Conn, source Source, sql string) error {
 		if c.Kind == table.Text && !unread(c) && isCodes(c) {
 			kind += " COLLATE codes"
 		}
-		v.columns, folded = append(v.columns, c), append(folded, foldASCII(c.Name))
+		v.columns, folded[foldASCII(c.Name)] = append(v.columns, c), true
 		declared = append(declared, sqlite3.QuoteIdentifier(c.Name)+kind)
 	}
 	//nolint:staticcheck // its replacement is a generic method, which needs Go 1.27
