@@ -120,10 +120,10 @@ func mix(batch []leg, rows, background *table.Table) *table.Table {
 	stacked, at := num.Matrix[float64](len(rows.Columns), steps), 0
 	for _, l := range batch {
 		for step, j := range l.order {
-			values := stacked[j][at:][:l.end-l.start]
+			values, own, other := stacked[j][at:][:l.end-l.start], rows.Columns[j].Numbers[l.row], background.Columns[j].Numbers[l.path]
 			for i := range values {
-				if values[i] = rows.Columns[j].Numbers[l.row]; l.start+i < step {
-					values[i] = background.Columns[j].Numbers[l.path]
+				if values[i] = own; l.start+i < step {
+					values[i] = other
 				}
 			}
 		}
