@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -101,5 +102,17 @@ func BenchmarkFormats(b *testing.B) {
 			}
 			check.OK(b, err)
 		})
+	}
+}
+
+// BenchmarkSpec builds the spec that DOSSIER_SPEC names, without the cost of starting a process.
+func BenchmarkSpec(b *testing.B) {
+	path := os.Getenv("DOSSIER_SPEC")
+	if path == "" {
+		b.Skip("DOSSIER_SPEC is not set")
+	}
+	for b.Loop() {
+		_, err := report.Build(b.Context(), path, report.Options{})
+		check.OK(b, err)
 	}
 }

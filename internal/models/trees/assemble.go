@@ -32,7 +32,7 @@ func (d Draft) Swapped() Draft {
 func Assemble(root, count, features int, draft func(id int) (Draft, error)) ([]Node, error) {
 	nodes := make([]Node, 0, count)
 	seen := make([]bool, count)
-	for queue := []int{root}; len(nodes) < len(queue); {
+	for queue := append(make([]int, 0, count), root); len(nodes) < len(queue); {
 		id := queue[len(nodes)]
 		if id < 0 || id >= count {
 			return nil, fmt.Errorf("a tree refers to node %d of %d", id, count)

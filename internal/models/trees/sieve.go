@@ -38,7 +38,7 @@ const (
 type gauge struct {
 	first int
 	cuts  []float64
-	isCut map[uint64]bool
+	seen  num.Numbering
 	ruler *num.Ruler
 	// A blend is a choice of levels, given as the cuts at which it starts or ends.
 	blends  [][]int
@@ -99,15 +99,15 @@ func (s *sieve) admit(tree Tree) (sets int) {
 	for _, n := range tree.splits {
 		g := &s.gauges[n.Feature]
 		if g.meshes == nil {
-			g.isCut, g.blendAt = map[uint64]bool{}, map[string]int{}
+			g.blendAt = map[string]int{}
 		}
 		if g.meshes == nil || g.meshes[len(g.meshes)-1] != m {
 			g.meshes = append(g.meshes, m)
 		}
 		sets += num.Bit(n.LeftLevels != nil)
 		for cut := range n.cuts {
-			if bits := math.Float64bits(cut + 0); !g.isCut[bits] {
-				g.isCut[bits], g.cuts, sets = true, append(g.cuts, cut), sets+1
+			if g.seen.Number(cut) == len(g.cuts) {
+				g.cuts, sets = append(g.cuts, cut), sets+1
 			}
 		}
 	}
