@@ -30,7 +30,7 @@ type batch struct {
 	// The rest is space for curve. Values has a strip for each dense slot, and then one that does not count.
 	values     []strip
 	curvatures strip
-	scaled     [4]strip
+	scaled     *[4]strip
 	products   [2][4]float64
 	byRow      [][]float64
 }
@@ -138,7 +138,7 @@ func logLoss(likelihoods, weights []float64) (loss float64) {
 func (b *batch) descend(descents [][]float64) {
 	for k, descent := range descents {
 		residuals := b.residuals[k][:b.n]
-		for slot := range b.dense {
+		for slot := b.dense - 1; slot >= 0; slot-- { // the last are still in the cache
 			values, centre := b.run(slot, b.start, b.n)
 			descent[slot] += dotCentred(residuals, values, centre)
 		}

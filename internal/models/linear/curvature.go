@@ -36,7 +36,7 @@ func (b *batch) curve(pairs []triangle) {
 
 func (b *batch) centre() {
 	if b.values == nil {
-		b.values = make([]strip, b.dense+1)
+		b.values, b.scaled = make([]strip, b.dense+1), new([4]strip) // by themselves, they start at a cache line
 	}
 	for slot := range b.dense {
 		values, centre := b.run(slot, b.start, b.n)
@@ -56,7 +56,7 @@ func (b *batch) curveDense(t triangle) {
 				multiply(b.scaled[at][:], b.values[i+at][:b.padded], b.curvatures[:])
 			}
 			for j := first; j < min(first+panelStrips, i+lines); j += 2 {
-				dotTile(&b.products, (*[2]strip)(b.values[j:]), &b.scaled, b.padded)
+				dotTile(&b.products, (*[2]strip)(b.values[j:]), b.scaled, b.padded)
 				for at := max(0, j-i); at < lines; at++ {
 					line := t.row(i + at)[j:]
 					if line[0] += b.products[0][at]; len(line) > 1 {
