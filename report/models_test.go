@@ -311,3 +311,14 @@ func TestOurTreesSurviveExport(t *testing.T) {
 		check.Fails(t, err, "only a gbm that Dossier trains")
 	}
 }
+
+// The losses' mean is negative, and one of them has no logarithm.
+func TestLogarithmsOfANegativeTargetAreNoticed(t *testing.T) {
+	csv := simulate(1, 30, "y,p", func(i int, _ *rand.Rand) []any {
+		y := -0.99 + float64(i)/1000
+		return []any{y, math.Log1p(y)}
+	}) + "-1.2,-3\n-0.5,-0.69\n"
+	path := save(t, "{data: {path: d.csv, target: y, test: all}, model: {column: p}, analyses: [metrics]}", "d.csv", csv)
+	_, err := report.Build(t.Context(), path, report.Options{})
+	check.Fails(t, err, "add under model: transform: log1p")
+}

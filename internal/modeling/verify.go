@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"dossier/document"
 	"dossier/internal/dataset"
@@ -90,23 +91,27 @@ func (s *Setup) checkScale(t model.Trial) bool {
 
 // seemLogarithms reports whether predictions are far too low, and fit better once turned back.
 func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) bool {
-	mean, wanted := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil)
-	if least, _ := num.Range(t.Target.Values); mean >= 0.6*wanted || wanted <= 0 && least < -1 {
-		return false
-	}
-	undone, logs := model.Predictions{slices.Clone(t.Predictions[0])}, slices.Clone(t.Target.Values)
-	back.Apply(undone)
-	for row, y := range logs {
-		logs[row] = forth(y)
-	}
+	undone := sync.OnceValue(func() model.Predictions {
+		p := model.Predictions{slices.Clone(t.Predictions[0])}
+		back.Apply(p)
+		return p
+	})
 	errorRatio := func(name string) float64 {
 		m, _ := metric.Objective(name, t.Target) // both suit every regression
-		return m.Score(t.Target, undone) / m.Score(t.Target, t.Predictions)
+		return m.Score(t.Target, undone()) / m.Score(t.Target, t.Predictions)
 	}
-	logMean := num.Mean(logs, nil)
+	mean, wanted := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil)
+	nearLogMean := func() bool {
+		sum := 0.0
+		for _, y := range t.Target.Values {
+			sum += forth(y)
+		}
+		logMean := sum / float64(len(t.Target.Values))
+		return math.Abs(mean-logMean) < 0.25*math.Abs(logMean)
+	}
 	// With many zeros or much noise, turning back gains little. The sign is then that the mean is that of the target's logarithms.
 	return mean < 0.6*wanted && errorRatio("mae") < 0.6 ||
-		mean < 0.5*wanted && math.Abs(mean-logMean) < 0.25*math.Abs(logMean) && errorRatio("rmse") < 1
+		mean < 0.5*wanted && nearLogMean() && errorRatio("rmse") < 1
 }
 
 // checkExpected compares the predictions with the user's own, wherever those have no gap.
