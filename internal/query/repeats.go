@@ -8,7 +8,9 @@ import (
 )
 
 // AcrossRows reports whether an expression's value in one row may depend on other rows.
-func AcrossRows(expression string) bool { return parseTerms(expression).reachOtherRows() }
+func AcrossRows(expression string) bool {
+	return parseTerms("(" + expression + "\n)").reachOtherRows() // in the brackets that it is evaluated in
+}
 
 func (list terms) reachOtherRows() bool {
 	for i, t := range list {

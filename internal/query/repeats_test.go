@@ -22,8 +22,9 @@ func TestRepeatedValuesGiveEachRowItsOwnResult(t *testing.T) {
 	data := table.New(table.Texts("day", days), table.Numbers("n", counts), table.Numbers("one", make([]float64, rows)))
 	for expression, want := range map[string][]float64{
 		"CAST(strftime('%m', day) AS INTEGER) + n": months,
-		`"rowid" + n`:              positions,
-		"row_number() OVER () + n": positions,
+		`"rowid" + n`:                positions,
+		"n) + (row_number() OVER ()": positions,
+		"row_number() OVER () + n":   positions,
 	} {
 		result, err := Evaluate(t.Context(), data, expression, params)
 		check.OK(t, err)
