@@ -66,7 +66,7 @@ func (t *Table) With(c *Column) *Table {
 // Take returns the given rows, in the given order.
 func (t *Table) Take(rows []int) *Table {
 	columns := make([]*Column, len(t.Columns))
-	t.each(len(rows), func(j int, c *Column) { columns[j] = c.Take(rows) })
+	work.Share(len(columns), work.Workers(len(columns)*len(rows)>>16), func(_, j int) { columns[j] = t.Columns[j].Take(rows) })
 	return New(columns...)
 }
 
@@ -81,18 +81,6 @@ func (t *Table) Share(rows []int) *Table {
 		part.mixed, run.Columns = Take(c.mixed, rows), append(run.Columns, part)
 	}
 	return run
-}
-
-// Gaps counts each column's missing values.
-func (t *Table) Gaps() []int {
-	gaps := make([]int, len(t.Columns))
-	t.each(t.Len(), func(j int, c *Column) { gaps[j] = c.Gaps() })
-	return gaps
-}
-
-// each visits the columns, in parallel if so many rows of each are worth it.
-func (t *Table) each(rows int, visit func(j int, c *Column)) {
-	work.Share(len(t.Columns), work.Workers(len(t.Columns)*rows>>16), func(_, j int) { visit(j, t.Columns[j]) })
 }
 
 // Unique returns the first row of each kind, and each row's position among those.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"dossier/analyses/internal/groups"
 	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
@@ -22,23 +23,23 @@ func (p *plot) datum(row int) datum {
 }
 
 // split returns the rows at each of a variable's values, from the least.
-func split(v *variable, rows []int) (groups [][]int) {
+func split(v *variable, rows []int) (parts [][]int) {
+	values := table.Take(v.values, rows)
 	if v.kind == categories && len(v.levels) <= len(rows) { // no sort is needed
-		groups = make([][]int, len(v.levels))
-		for _, row := range rows {
-			if code := v.values[row]; !math.IsNaN(code) {
-				groups[int(code)] = append(groups[int(code)], row)
+		for _, places := range groups.Rows(&table.Column{Numbers: values, Levels: v.levels}) {
+			if len(places) > 0 {
+				parts = append(parts, table.Take(rows, places))
 			}
 		}
-		return slices.DeleteFunc(groups, func(rows []int) bool { return rows == nil })
+		return parts
 	}
-	rows = table.Take(rows, num.Order(table.Take(v.values, rows)))
+	rows = table.Take(rows, num.Order(values))
 	for start, end := 0, 1; start < len(rows); end++ {
 		if end == len(rows) || v.values[rows[end]] != v.values[rows[start]] {
-			groups, start = append(groups, rows[start:end]), end
+			parts, start = append(parts, rows[start:end]), end
 		}
 	}
-	return groups
+	return parts
 }
 
 // method names how a variable's rows are combined.

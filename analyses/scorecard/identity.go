@@ -70,7 +70,7 @@ func hashRows(t *table.Table, rows []int, names ...string) []uint64 {
 			levels[j] = append(levels[j], seeds[j].For(level))
 		}
 	}
-	sums, blocks := num.Matrix[uint64](1, t.Len())[0], work.Blocks{Rows: t.Len(), Size: 2048}
+	sums, blocks := num.Vector[uint64](t.Len()), work.Blocks{Rows: t.Len(), Size: 2048}
 	work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, block int) {
 		start, end := blocks.Bounds(block)
 		clear(sums[start:end]) // adding to fresh memory would fault each page twice

@@ -5,6 +5,7 @@ package scorecard
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"dossier/analyses"
@@ -105,11 +106,19 @@ func jackknife(t model.Target, scorers metric.Scorers, blocks blocksOf) []docume
 	var filled document.Identities[int]
 	var byPosition, byValues [][]float64
 	var values []float64
+	alike := slices.Equal(blocks.Position, blocks.Values) // as with groups
 	work.All(
 		func() { byPosition, filled.Position = leaveOut(blocks.Position) },
-		func() { byValues, filled.Values = leaveOut(blocks.Values) },
+		func() {
+			if !alike {
+				byValues, filled.Values = leaveOut(blocks.Values)
+			}
+		},
 		func() { values = scorers.Scores(t.Weights) },
 	)
+	if alike {
+		byValues, filled.Values = byPosition, filled.Position
+	}
 	return scoresOf(metrics, len(t.Values), values, filled, byPosition, byValues)
 }
 

@@ -117,10 +117,11 @@ func (l *Loader) identifies(c *table.Column) bool {
 		c = c.Like(c.Numbers[:first])
 	}
 	named := identifierName().MatchString(c.Name)
+	if c.Kind == table.Flag || c.Kind == table.Number && !c.Whole() {
+		return false
+	}
 	// Most columns repeat a value at once, which settles it cheaply.
 	if head := c.Like(c.Numbers[:min(c.Len(), 2000)]); !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() {
-		return false
-	} else if c.Kind == table.Flag || c.Kind == table.Number && !c.Whole() {
 		return false
 	}
 	present := num.Sorted(c.Numbers)

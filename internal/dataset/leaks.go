@@ -71,16 +71,15 @@ func (l *Loader) countCopies(columns [][]float64) (copies, repeated int) {
 	suspects := num.MayRepeat(hashes)
 	trained := make(map[uint64]int32, len(suspects))
 	for _, row := range suspects {
-		if !l.isTest[row] && num.Weight(l.Target.Weights, row) > 0 {
+		if _, trains := slices.BinarySearch(l.Train, row); trains {
 			trained[hashes[row]]++
 		}
 	}
 	for _, row := range suspects {
-		if count := trained[hashes[row]]; l.isTest[row] {
-			copies += num.Bit(count > 0)
-		} else {
-			repeated += num.Bit(count > 1 && num.Weight(l.Target.Weights, row) > 0)
-		}
+		copies += num.Bit(l.isTest[row] && trained[hashes[row]] > 0)
+	}
+	for _, count := range trained {
+		repeated += int(count) * num.Bit(count > 1)
 	}
 	return copies, repeated
 }

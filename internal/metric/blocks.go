@@ -63,7 +63,7 @@ func (s *Scorer) Without(blockOf []uint8) [][]float64 {
 // spreads returns each block's mean value, and the variance around that.
 func spreads(values []float64, blockOf []uint8, meansOf func([]float64) []float64) (centres, within []float64) {
 	// The second pass takes the rounding errors out of the centres, so that equal values have no spread.
-	centres, offsets := meansOf(values), num.Matrix[float64](1, len(values))[0]
+	centres, offsets := meansOf(values), num.Vector[float64](len(values))
 	for row, y := range values {
 		offsets[row] = y - centres[blockOf[row]]
 	}

@@ -11,7 +11,7 @@ import (
 type rowLoss func(losses []float64, t model.Target, p model.Predictions)
 
 func (loss rowLoss) of(t model.Target, p model.Predictions) []float64 {
-	losses := num.Matrix[float64](1, len(t.Values))[0]
+	losses := num.Vector[float64](len(t.Values))
 	loss(losses, t, p)
 	return losses
 }

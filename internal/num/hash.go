@@ -26,7 +26,7 @@ func (s Seed) AddHashes(sums []uint64, values []float64) {
 
 // HashRows mixes the bits of each row's values into one number.
 func HashRows(columns [][]float64, rows int) []uint64 {
-	hashes, blocks := Matrix[uint64](1, rows)[0], work.Blocks{Rows: rows, Size: 4096}
+	hashes, blocks := Vector[uint64](rows), work.Blocks{Rows: rows, Size: 4096}
 	work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, i int) {
 		start, end := blocks.Bounds(i)
 		own := hashes[start:end]
@@ -44,7 +44,7 @@ func HashRows(columns [][]float64, rows int) []uint64 {
 // once, and of about one in twenty others. A map then has little left to do.
 func MayRepeat(hashes []uint64) (positions []int) {
 	type word struct{ once, again uint64 }
-	words := Matrix[word](1, 1<<bits.Len(uint(len(hashes)/4)))[0]
+	words := Vector[word](1 << bits.Len(uint(len(hashes)/4)))
 	clear(words) // to read fresh memory first would fault each page twice
 	mask := uint64(len(words) - 1)
 	for _, hash := range hashes {

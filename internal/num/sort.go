@@ -12,7 +12,7 @@ func Sorted(values []float64) []float64 {
 	s := valueSorters.Get().(*sorter[struct{}])
 	defer valueSorters.Put(s)
 	entries := s.run(values, nil)
-	sorted := Matrix[float64](1, len(entries))[0]
+	sorted := Vector[float64](len(entries))
 	for i, e := range entries {
 		sorted[i] = math.Float64frombits(e.key ^ (uint64(int64(^e.key)>>63) | 1<<63))
 	}
@@ -28,7 +28,7 @@ func OrderOf[T int | int32](values []float64) []T {
 	s := rowSorters.Get().(*sorter[int32])
 	defer rowSorters.Put(s)
 	entries := s.run(values, func(row int) int32 { return int32(row) })
-	order := Matrix[T](1, len(entries))[0]
+	order := Vector[T](len(entries))
 	for i, e := range entries {
 		order[i] = T(e.tag)
 	}

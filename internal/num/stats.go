@@ -39,12 +39,18 @@ func IsRun(positions []int) bool {
 	return len(positions) > 0
 }
 
+// Vector returns n zeros, in huge pages if they are many and the system has those.
+func Vector[T any](n int) []T {
+	values := make([]T, n)
+	preferHugePages(values)
+	return values
+}
+
 // Matrix returns zeroed rows. Short ones share allocations of about two million entries.
 func Matrix[T any](rows, columns int) [][]T {
 	matrix := make([][]T, rows)
 	for some := range slices.Chunk(matrix, 1+2<<20/max(1, columns)) {
-		flat := make([]T, len(some)*columns)
-		preferHugePages(flat)
+		flat := Vector[T](len(some) * columns)
 		for i := range some {
 			some[i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
 		}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"dossier/table"
-
 	"github.com/ncruces/go-sqlite3"
+
+	"dossier/table"
 )
 
 // dateFunctions gives the position of each one's first time argument.

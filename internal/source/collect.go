@@ -156,7 +156,7 @@ type stack struct {
 func (s *stack) push(c *table.Column, expected int) {
 	start := s.Len()
 	if need := start + c.Len(); need > cap(s.Numbers) {
-		s.Numbers = append(num.Matrix[float64](1, max(need, expected, start*3/2))[0][:0], s.Numbers...)
+		s.Numbers = append(num.Vector[float64](max(need, expected, start*3/2))[:0], s.Numbers...)
 	}
 	if s.Numbers = append(s.Numbers, c.Numbers...); c.Kind != table.Text {
 		return

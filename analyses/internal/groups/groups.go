@@ -87,14 +87,11 @@ func edgesAt(values []float64, least, belowMost, most float64) (edges []float64)
 
 // Assign returns each value's bin. Gaps stay NaN.
 func Assign(values, edges []float64) []float64 {
-	bins, places := num.Matrix[float64](1, len(values))[0], make([]int32, min(len(values), 1024))
-	ruler, byPlace := num.NewRuler(edges), append(num.Floats(num.Sequence(len(edges)+1)), math.NaN())
-	for start := 0; start < len(values); start += len(places) {
-		some := values[start:min(start+len(places), len(values))]
-		ruler.Place(places, some)
-		for i, place := range places[:len(some)] {
-			bins[start+i] = byPlace[place]
-		}
+	bins, places := num.Vector[float64](len(values)), num.Vector[int32](len(values))
+	num.NewRuler(edges).Place(places, values)
+	byPlace := append(num.Floats(num.Sequence(len(edges)+1)), math.NaN())
+	for row, place := range places {
+		bins[row] = byPlace[place]
 	}
 	return bins
 }

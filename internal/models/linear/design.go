@@ -121,9 +121,8 @@ func (d *design) each(visit func(term, feature, level int)) {
 // Check says why a table cannot be fitted with the given number of outputs.
 func Check(features *table.Table, outputs int) error {
 	terms := 1
-	for j, gaps := range features.Gaps() {
-		c := features.Columns[j]
-		if gaps > 0 {
+	for _, c := range features.Columns {
+		if gaps := c.Gaps(); gaps > 0 {
 			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps, "gap"), c.Name)
 		}
 		terms += max(1, len(c.Levels)-1)
