@@ -21,7 +21,10 @@ func paceCollector() {
 }
 
 // garbagePercent allows up to 24 MiB in any case, so that a small report needs few collections.
-// It is capped because it holds until just after the next one, however much the heap has grown by then.
+// Past the start it is capped, because it holds until just after the next one, however much the heap has grown by then.
 func garbagePercent(live, scanned uint64) int {
+	if live < 1<<20 {
+		return 800 // of Go's least heap, 4 MiB
+	}
 	return int(min(300, 100*max(24<<20, live/4+min(scanned, live))/max(live, 1)))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "dossier/cmd/dossier/internal/hugeheap"
 	"dossier/internal/forge"
 	"dossier/report"
 )

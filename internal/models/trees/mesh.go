@@ -1,6 +1,10 @@
 package trees
 
-import "dossier/internal/num"
+import (
+	"slices"
+
+	"dossier/internal/num"
+)
 
 // A mesh is a tree in a sieve. Each leaf has a number, which fits a byte.
 type mesh struct {
@@ -9,7 +13,12 @@ type mesh struct {
 	tests  []test
 	leaves lookupTable
 	whole  route
+	// spans has one for each step of the whole.
+	spans []span
 }
+
+// A span is a step's feature, and the position after the last step below it.
+type span struct{ feature, end int32 }
 
 // A test sends the rows of two sets left. The others go right, and flip some bits of their leaf's number.
 type test struct {
@@ -39,12 +48,12 @@ const pathBits = 8
 func (m *mesh) finish(gauges []gauge) {
 	for at, n := range m.splits {
 		g, t := &gauges[n.Feature], &m.tests[at]
-		t.passing += int32(g.first)
+		t.passing = g.place(n, t.passing)
 		t.gaps = int32((g.first + len(g.cuts) + 1) * num.Bit(n.MissingLeft))
 	}
 	m.numberLeaves(0, 0, uint8(num.Bit(m.height(0) <= pathBits)))
-	m.whole = route{mesh: m, steps: make([]step, 0, len(m.Nodes)/2)}
-	m.whole.extend(0, -1, 0, 1, true)
+	m.whole, m.spans = route{mesh: m, steps: make([]step, 0, len(m.Nodes)/2)}, make([]span, len(m.Nodes)/2)
+	m.addSteps(0, 0, 1)
 }
 
 // numberLeaves gives a node's leftmost leaf a number, and returns that of its rightmost. In a low tree,
@@ -63,44 +72,43 @@ func (m *mesh) numberLeaves(at int32, first, bit uint8) (last uint8) {
 	return m.numberLeaves(n.Right, right, bit<<1)
 }
 
-// routes returns a feature's route through each tree that tests it.
-func (s *sieve) routes(feature int) []route {
-	routes := make([]route, len(s.gauges[feature].meshes))
-	spare := make([]step, 0, sieveLeaves)
-	for i, m := range s.gauges[feature].meshes {
-		r := route{mesh: m, steps: spare}
-		r.extend(0, int32(feature), 0, 1, false)
-		routes[i] = route{m, append([]step(nil), r.steps...), r.own}
+// addSteps adds those from a node down, in depth-first order. Slot 0 keeps all the rows.
+func (m *mesh) addSteps(at int32, from, to uint8) {
+	if n, start := &m.Nodes[at], len(m.whole.steps); !n.IsLeaf() {
+		m.whole.steps = append(m.whole.steps, step{m.tests[at], from, to, uint16(at)})
+		m.addSteps(n.Left, to+1, to+1)
+		m.addSteps(n.Right, to, to)
+		m.spans[start] = span{n.Feature, int32(len(m.whole.steps))}
+	}
+}
+
+func routesOf(meshes []*mesh, feature int32) []route {
+	routes, spare := make([]route, len(meshes)), make([]step, 0, sieveLeaves)
+	for i, m := range meshes {
+		routes[i] = m.route(feature, spare)
 	}
 	return routes
 }
 
-// extend adds the steps from a node down, in depth-first order. Slot 0 keeps all the rows.
-func (r *route) extend(at, feature int32, from, to uint8, needed bool) {
-	n := &r.Nodes[at]
-	if n.IsLeaf() {
-		return
+// route gathers its steps in spare room, and then copies them.
+func (m *mesh) route(feature int32, steps []step) route {
+	r, next := route{mesh: m}, 0 // next is the first step that is neither taken nor passed over
+	for own, s := range m.spans {
+		if s.feature != feature {
+			continue
+		}
+		for next < own {
+			if end := int(m.spans[next].end); end <= own {
+				next = end
+			} else {
+				steps, next = append(steps, m.whole.steps[next]), next+1
+			}
+		}
+		if next == own {
+			steps, next = append(steps, m.whole.steps[own:s.end]...), int(s.end)
+		}
+		r.own = append(r.own, len(steps)-(next-own))
 	}
-	start := len(r.steps)
-	r.steps = append(r.steps, step{r.tests[at], from, to, uint16(at)})
-	if n.Feature == feature {
-		r.own, needed = append(r.own, start), true
-	}
-	r.extend(n.Left, feature, to+1, to+1, needed)
-	r.extend(n.Right, feature, to, to, needed)
-	if !needed && len(r.steps) == start+1 {
-		r.steps = r.steps[:start]
-	}
+	r.steps = slices.Clone(steps)
+	return r
 }
-
-// A course has a bit for each of a route's own steps, which is set if some value goes left there.
-type course [sieveLeaves / 64]uint64
-
-func (r *route) course(x float64) (c course) {
-	for k, i := range r.own {
-		c[k/64] |= uint64(num.Bit(r.Nodes[r.steps[i].node].GoesLeft(x))) << (k % 64)
-	}
-	return c
-}
-
-func (c *course) goesLeft(k int) bool { return c[k/64]>>(k%64)&1 == 1 }

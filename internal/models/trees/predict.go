@@ -16,7 +16,7 @@ func (e *Ensemble) Predict(ctx context.Context, features *table.Table) (model.Pr
 		return nil, err
 	}
 	raw := e.start(features.Len())
-	return raw, e.advance(ctx, e.Trees, columns, raw, raw)
+	return raw, e.advance(ctx, columns, raw, raw)
 }
 
 // Stages visits the predictions after each of the ascending numbers of rounds.
@@ -29,7 +29,7 @@ func (e *Ensemble) Stages(ctx context.Context, features *table.Table, rounds []i
 	done := 0
 	for stage, round := range rounds {
 		upTo := round * len(e.Base)
-		if err := e.advance(ctx, e.Trees[done:upTo], columns, raw, responses); err != nil {
+		if err := e.part(done, upTo).advance(ctx, columns, raw, responses); err != nil {
 			return err
 		}
 		done = upTo
@@ -53,10 +53,10 @@ const (
 	sieveTrees = 8
 )
 
-// advance adds trees to the raw scores, and writes their responses.
-func (e *Ensemble) advance(ctx context.Context, trees []Tree, columns, raw, responses [][]float64) error {
+// advance adds the trees to the raw scores, and writes their responses.
+func (e *Ensemble) advance(ctx context.Context, columns, raw, responses [][]float64) error {
 	rows := len(raw[0])
-	s := newSieve(trees, len(columns), rows >= sieveRows && len(trees) >= sieveTrees+len(columns)/3)
+	s := e.sieve(rows >= sieveRows && len(e.Trees) >= sieveTrees+len(columns)/3)
 	if err := addListed(ctx, s.listed, columns, raw); err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (e *Ensemble) Replace(ctx context.Context, features *table.Table, replaceme
 			unused = append(unused, r)
 		}
 	}
-	s := newSieve(e.Trees, len(columns), features.Len() >= varyRows)
+	s := e.sieve(features.Len() >= varyRows)
 	if err := replaceListed(ctx, s.listed, columns, values, byFeature, results); err != nil {
 		return nil, err
 	}
@@ -59,10 +59,9 @@ func (e *Ensemble) Replace(ctx context.Context, features *table.Table, replaceme
 	})
 }
 
-// An exchange is a few replacements of one feature, which share the work of finding the rows' own leaves.
+// An exchange is a few replacements of one feature, or of none if that is −1, which share the work of finding the rows' own leaves.
 type exchange struct {
 	feature      int
-	routes       []route
 	replacements []int
 }
 
@@ -71,23 +70,20 @@ const exchangeSize = 5
 
 func (s *sieve) exchanges(byFeature [][]int, unused []int) (all []exchange) {
 	for j, replacements := range byFeature {
-		if replacements == nil {
-			continue
-		}
-		routes := s.routes(j)
 		for few := range slices.Chunk(replacements, exchangeSize) {
-			all = append(all, exchange{j, routes, few})
+			all = append(all, exchange{j, few})
 		}
 	}
 	if unused != nil {
-		all = append(all, exchange{replacements: unused})
+		all = append(all, exchange{-1, unused})
 	}
 	return all
 }
 
 // exchange adds to changes[replacement][output][row] what each column of values does to the meshes.
 func (w *sifter) exchange(x *exchange, values [][]float64, changes [][][]float64) {
-	if len(x.routes) == 0 {
+	routes := w.routes(x.feature)
+	if len(routes) == 0 {
 		return
 	}
 	g := &w.gauges[x.feature]
@@ -96,7 +92,7 @@ func (w *sifter) exchange(x *exchange, values [][]float64, changes [][][]float64
 		g.fill(w.sets[w.sieve.sets+i*g.size():], column, &w.ranks)
 	}
 	own, other := &w.four[0], &w.four[1]
-	for _, r := range x.routes {
+	for _, r := range routes {
 		w.follow(own, r.steps)
 		for i, change := range changes {
 			shift := int32(w.sieve.sets + i*g.size() - g.first)

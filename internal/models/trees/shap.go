@@ -57,7 +57,7 @@ func (e *Ensemble) Attribute(ctx context.Context, rows *table.Table, _ model.Tri
 				high = append(high, tree)
 			}
 		}
-		s := newSieve(low, len(columns), true)
+		s := newSieve(low, len(columns))
 		if err := s.lookUpValues(ctx, columns, rows.Len(), values); err != nil {
 			return nil, err
 		}

@@ -155,7 +155,7 @@ func TestEverySizeOfTreeIsSweptExactly(t *testing.T) {
 
 func TestTreesPastTheSievesMemoryGoAsLists(t *testing.T) {
 	w := shape{trees: 280, leaves: 256, depth: 8, features: 8, outputs: 1, ownNumbers: true}.world(1, sieveRows)
-	s := newSieve(w.Trees, len(w.Features), true)
+	s := newSieve(w.Trees, len(w.Features))
 	check.Equal(t, "both kinds", s.meshes != nil && s.listed != nil, true)
 	got, err := w.Predict(t.Context(), w.features)
 	check.OK(t, err)

@@ -3,8 +3,10 @@ package trees
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"dossier/internal/num"
+	"dossier/internal/work"
 )
 
 const (
@@ -38,24 +40,40 @@ const (
 type gauge struct {
 	first int
 	cuts  []float64
-	seen  num.Numbering
-	ruler *num.Ruler
-	// A blend is a choice of levels, given as the cuts at which it starts or ends.
+	// seen numbers the cuts as they come, and places has the position of each once they are sorted.
+	seen   num.Numbering
+	places []int32
+	ruler  *num.Ruler
+	// A blend is a choice of levels, given as the numbers of the cuts at which it starts or ends.
 	blends  [][]int
 	blendAt map[string]int
 	// meshes has the trees that test the feature.
 	meshes []*mesh
+	routes func() []route
 }
 
 func (g *gauge) size() int { return len(g.cuts) + 2 + len(g.blends) }
 
-// newSieve takes the trees that fit, or none unless it is worthwhile.
-func newSieve(trees []Tree, features int, worthwhile bool) *sieve {
-	s := &sieve{gauges: make([]gauge, features), sets: allRows + 1}
+// sieve returns that of all the trees, which is made once, or one that leaves them as lists unless it is worthwhile.
+func (e *Ensemble) sieve(worthwhile bool) *sieve {
 	if !worthwhile {
-		s.listed = trees
-		return s
+		return &sieve{listed: e.Trees}
 	}
+	e.sieving.Do(func() { e.sieved = newSieve(e.Trees, len(e.Features)) })
+	return e.sieved
+}
+
+// routes returns a feature's route through each tree that tests it.
+func (s *sieve) routes(feature int) []route {
+	if s.meshes == nil || feature < 0 {
+		return nil
+	}
+	return s.gauges[feature].routes()
+}
+
+// newSieve takes the trees that fit.
+func newSieve(trees []Tree, features int) *sieve {
+	s := &sieve{gauges: make([]gauge, features), sets: allRows + 1}
 	sets := 0
 	for _, tree := range trees {
 		var pieces []Tree
@@ -71,65 +89,82 @@ func newSieve(trees []Tree, features int, worthwhile bool) *sieve {
 		}
 	}
 	for j := range s.gauges {
-		if g := &s.gauges[j]; g.meshes != nil {
-			slices.Sort(g.cuts)
-			g.ruler = num.NewRuler(g.cuts)
-		}
+		g := &s.gauges[j]
+		g.routes = sync.OnceValue(func() []route { return routesOf(g.meshes, int32(j)) })
+		g.first, s.sets = s.sets, s.sets+g.size()
 	}
+	nodes := 0
 	for _, m := range s.meshes {
-		for at, n := range m.splits {
-			m.tests[at].passing = s.gauges[n.Feature].place(n)
-		}
+		nodes += len(m.Nodes)
 	}
-	for j := range s.gauges {
-		s.gauges[j].first = s.sets
-		s.sets += s.gauges[j].size()
-	}
-	for _, m := range s.meshes {
-		m.finish(s.gauges)
-	}
+	workers := work.Workers(nodes >> 13)
+	work.Share(features, workers, func(_, j int) { s.gauges[j].sort() })
+	work.Share(len(s.meshes), workers, func(_, i int) { s.meshes[i].finish(s.gauges) })
 	slices.SortStableFunc(s.meshes, func(a, b *mesh) int { return a.Output - b.Output })
 	return s
 }
 
-// admit adds a mesh, and returns the most sets that it can add.
+// admit adds a mesh, and returns the number of sets that it adds.
 func (s *sieve) admit(tree Tree) (sets int) {
 	m := &mesh{Tree: tree, tests: make([]test, len(tree.Nodes))}
 	s.meshes = append(s.meshes, m)
-	for _, n := range tree.splits {
-		g := &s.gauges[n.Feature]
-		if g.meshes == nil {
-			g.blendAt = map[string]int{}
-		}
-		if g.meshes == nil || g.meshes[len(g.meshes)-1] != m {
-			g.meshes = append(g.meshes, m)
-		}
-		sets += num.Bit(n.LeftLevels != nil)
-		for cut := range n.cuts {
-			if g.seen.Number(cut) == len(g.cuts) {
-				g.cuts, sets = append(g.cuts, cut), sets+1
+	for at := range tree.Nodes {
+		if n := &tree.Nodes[at]; !n.IsLeaf() {
+			g := &s.gauges[n.Feature]
+			if g.meshes == nil || g.meshes[len(g.meshes)-1] != m {
+				g.meshes = append(g.meshes, m)
 			}
+			before := g.size()
+			m.tests[at].passing = int32(g.admit(n))
+			sets += g.size() - before
 		}
 	}
 	return sets
 }
 
-// place returns the position, among the gauge's sets, of the rows that a split sends left.
-func (g *gauge) place(n *Node) int32 {
+// admit returns the number of a split's cut, or of its blend, in the order in which they came.
+func (g *gauge) admit(n *Node) int {
 	if n.LeftLevels == nil {
-		cut, _ := slices.BinarySearch(g.cuts, n.Threshold)
-		return int32(cut)
+		return g.admitCut(n.Threshold)
 	}
 	if _, ok := g.blendAt[string(n.LeftLevels)]; !ok {
 		var blend []int
 		for border := range n.cuts {
-			cut, _ := slices.BinarySearch(g.cuts, border)
-			blend = append(blend, cut)
+			blend = append(blend, g.admitCut(border))
 		}
-		g.blendAt[string(n.LeftLevels)] = g.size()
-		g.blends = append(g.blends, blend)
+		if g.blendAt == nil {
+			g.blendAt = map[string]int{}
+		}
+		g.blendAt[string(n.LeftLevels)], g.blends = len(g.blends), append(g.blends, blend)
 	}
-	return int32(g.blendAt[string(n.LeftLevels)])
+	return g.blendAt[string(n.LeftLevels)]
+}
+
+func (g *gauge) admitCut(cut float64) int {
+	number := g.seen.Number(cut)
+	if number == len(g.cuts) {
+		g.cuts = append(g.cuts, cut)
+	}
+	return number
+}
+
+// sort puts the cuts in order, once all have come.
+func (g *gauge) sort() {
+	if g.meshes == nil {
+		return
+	}
+	sorted := num.Sorted(g.cuts)
+	g.ruler, g.places, g.seen = num.NewRuler(sorted), make([]int32, len(sorted)), num.Numbering{}
+	g.ruler.Place(g.places, g.cuts)
+	g.cuts = sorted
+}
+
+// place returns the position, among all sets, of the rows that a split sends left, given what admit returned.
+func (g *gauge) place(n *Node, number int32) int32 {
+	if n.LeftLevels == nil {
+		return int32(g.first) + g.places[number]
+	}
+	return int32(g.first+len(g.cuts)+2) + number
 }
 
 func tooIntricate(tree Tree) bool {
@@ -173,7 +208,7 @@ func (g *gauge) fill(sets []rowSet, column []float64, ranks *[blockRows]int32) {
 	gather(sets, ranks, len(g.cuts))
 	for b, blend := range g.blends {
 		for _, cut := range blend {
-			sets[len(g.cuts)+2+b].flip(&sets[cut])
+			sets[len(g.cuts)+2+b].flip(&sets[g.places[cut]])
 		}
 	}
 }

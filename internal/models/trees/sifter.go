@@ -25,7 +25,7 @@ type sifter struct {
 func (s *sieve) sift(ctx context.Context, columns [][]float64, rows, tasks int, begin func(*sifter) func(task int)) error {
 	blocks := work.Blocks{Rows: rows, Size: blockRows}
 	// With few blocks, several workers take each, and share its tasks.
-	shares := min(tasks, max(1, 2*runtime.GOMAXPROCS(0)/max(1, blocks.Len())))
+	shares := min(tasks, max(1, 8*runtime.GOMAXPROCS(0)/max(1, blocks.Len())))
 	workers := work.Workers(blocks.Len() * shares)
 	sifters, do := make([]*sifter, workers), make([]func(int), workers)
 	work.Share(blocks.Len()*shares, workers, func(worker, job int) {

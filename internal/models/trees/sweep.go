@@ -22,8 +22,19 @@ type sweep struct {
 	of, feature int
 	grid        []float64
 	routes      []route
-	// changes has, for each point, the routes whose course differs from that at the point before. At the first, all do.
+	// changes is set by [sweep.findChanges].
 	changes [][]change
+}
+
+// findChanges lists, for each point, the routes whose course differs from that at the point before. At the first, all do.
+func (s *sweep) findChanges() {
+	n := newNavigator(s.grid)
+	s.changes = make([][]change, len(s.grid))
+	for i := range s.routes {
+		for _, l := range n.legs(&s.routes[i]) {
+			s.changes[l.start] = append(s.changes[l.start], change{i, l.course})
+		}
+	}
 }
 
 type change struct {
@@ -41,7 +52,7 @@ func (e *Ensemble) Sweep(ctx context.Context, features *table.Table, weights []f
 	if err != nil {
 		return nil, err
 	}
-	s, places := newSieve(e.Trees, len(columns), features.Len() >= varyRows), Places(e.Features, grids)
+	s, places := e.sieve(features.Len() >= varyRows), Places(e.Features, grids)
 	byGrid, err := work.Map(ctx, len(grids), func(g int) ([]sweep, error) { return e.sweeps(s, g, places[g], grids[g]) })
 	if err != nil {
 		return nil, err
@@ -70,25 +81,14 @@ func (e *Ensemble) Sweep(ctx context.Context, features *table.Table, weights []f
 }
 
 func (e *Ensemble) sweeps(s *sieve, g, feature int, grid *table.Column) (parts []sweep, err error) {
-	whole := sweep{of: g, feature: feature, grid: grid.Numbers}
-	if whole.feature >= 0 {
-		if whole.grid, err = e.Features[whole.feature].Encode(grid); err != nil {
+	values := grid.Numbers
+	if feature >= 0 {
+		if values, err = e.Features[feature].Encode(grid); err != nil {
 			return nil, err
 		}
-		whole.routes = s.routes(whole.feature)
 	}
-	for points := range slices.Chunk(whole.grid, max(1, sweepScores/len(e.Base))) {
-		part := whole
-		part.grid, part.changes = points, make([][]change, len(points))
-		for i := range part.routes {
-			var before course
-			for point, x := range points {
-				if c := part.routes[i].course(x); point == 0 || c != before {
-					part.changes[point], before = append(part.changes[point], change{i, c}), c
-				}
-			}
-		}
-		parts = append(parts, part)
+	for points := range slices.Chunk(values, max(1, sweepScores/len(e.Base))) {
+		parts = append(parts, sweep{of: g, feature: feature, grid: points, routes: s.routes(feature)})
 	}
 	return parts, nil
 }
@@ -122,6 +122,7 @@ func (j *sweeping) each(ctx context.Context, tasks int, begin func(*sifter) func
 
 // respond finds each row's response at each point.
 func (j *sweeping) respond(ctx context.Context, e *Ensemble) ([][][]float64, error) {
+	work.Share(len(j.sweeps), work.Workers(len(j.sweeps)), func(_, i int) { j.sweeps[i].findChanges() })
 	points, routes := 0, 0
 	for _, s := range j.sweeps {
 		points, routes = max(points, len(s.grid)), max(routes, len(s.routes))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"dossier/internal/num"
 	"dossier/internal/work"
 )
@@ -35,23 +37,19 @@ func (j *sweeping) tally(ctx context.Context, e *Ensemble) ([][][]float64, error
 	}
 	return work.Map(ctx, len(j.sweeps), func(task int) ([][]float64, error) {
 		s := &j.sweeps[task]
-		sums, changes := make([][]float64, len(s.routes)), make([]float64, len(s.routes))
-		for i, r := range s.routes {
-			sums[i] = slices.Clone(own[r.mesh])
-			r.weighLeaves(sums[i], counts[1+task][i], j.rows)
+		curves, n := num.Matrix[float64](len(totals), len(s.grid)), newNavigator(s.grid)
+		var sums []float64
+		for i := range s.routes {
+			r := &s.routes[i]
+			usual, curve := own[r.mesh], curves[r.Output]
+			sums = append(sums[:0], usual...)
+			r.weighLeaves(sums, counts[1+task][i], j.rows)
+			for _, l := range n.legs(r) {
+				floats.AddConst(r.sumAt(sums, l.course)-usual[0], curve[l.start:l.end])
+			}
 		}
-		curves := num.Matrix[float64](len(totals), len(s.grid))
-		for point := range s.grid {
-			for _, c := range s.changes[point] {
-				r := &s.routes[c.route]
-				changes[c.route] = r.sumAt(sums[c.route], c.course) - own[r.mesh][0]
-			}
-			for i, change := range changes {
-				curves[s.routes[i].Output][point] += change
-			}
-			for output, total := range totals {
-				curves[output][point] += total + float64(e.Base[output]*float64(j.rows))
-			}
+		for output, total := range totals {
+			floats.AddConst(total+float64(e.Base[output]*float64(j.rows)), curves[output])
 		}
 		return curves, nil
 	})
@@ -61,8 +59,9 @@ func (j *sweeping) tally(ctx context.Context, e *Ensemble) ([][][]float64, error
 func (j *sweeping) countLeft(ctx context.Context, tasks [][]route) ([][][]int, error) {
 	counts, locks := make([][][]int, len(tasks)), make([]sync.Mutex, len(tasks))
 	for task, routes := range tasks {
-		for _, r := range routes {
-			counts[task] = append(counts[task], make([]int, len(r.steps)))
+		counts[task] = make([][]int, len(routes))
+		for i := range routes {
+			counts[task][i] = make([]int, len(routes[i].steps))
 		}
 	}
 	return counts, j.each(ctx, len(tasks), func(w *sifter) func(int) {
@@ -105,13 +104,14 @@ func (w *sifter) countLeft(counts []int, r *route) []int {
 
 // weighLeaves sets the sum of each leaf on the route: its value times the rows that arrive.
 func (r *route) weighLeaves(sums []float64, lefts []int, rows int) {
-	arrived := make([]int, len(r.Nodes))
+	var arrived [2 * sieveLeaves]int
 	arrived[0] = rows
+	own := r.own
 	for i, s := range r.steps {
 		n := &r.Nodes[s.node]
 		arrived[n.Left], arrived[n.Right] = lefts[i], arrived[s.node]-lefts[i]
-		if slices.Contains(r.own, i) {
-			arrived[n.Left] = arrived[s.node]
+		if len(own) > 0 && own[0] == i {
+			arrived[n.Left], own = arrived[s.node], own[1:]
 		}
 		for _, child := range [2]int32{n.Left, n.Right} {
 			if r.Nodes[child].IsLeaf() {

@@ -5,13 +5,14 @@ package trees
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"dossier/internal/models/link"
 	"dossier/internal/work"
 	"dossier/model"
 )
 
-// An Ensemble predicts Link(Base + the sum of its trees' leaves).
+// An Ensemble predicts Link(Base + the sum of its trees' leaves). It must not change once it has been used.
 type Ensemble struct {
 	Features []Feature
 	// Base has one raw score per output.
@@ -19,6 +20,9 @@ type Ensemble struct {
 	Link link.Link
 	// In a boosted model of ours, trees come round by round, with one for each output.
 	Trees []Tree
+
+	sieving sync.Once
+	sieved  *sieve
 }
 
 // A Tree adds to one output. Its first node is the root, and children come after their parents.
@@ -113,10 +117,10 @@ func (e *Ensemble) Each(visit func(i int, tree Tree)) {
 }
 
 // First returns the ensemble of the first rounds.
-func (e *Ensemble) First(rounds int) model.Model {
-	first := *e
-	first.Trees = e.Trees[:rounds*len(e.Base)]
-	return &first
+func (e *Ensemble) First(rounds int) model.Model { return e.part(0, rounds*len(e.Base)) }
+
+func (e *Ensemble) part(from, to int) *Ensemble {
+	return &Ensemble{Features: e.Features, Base: e.Base, Link: e.Link, Trees: e.Trees[from:to]}
 }
 
 // Influence returns the summed gain of the splits on a feature.
