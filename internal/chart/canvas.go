@@ -18,7 +18,21 @@ type canvas struct{ strings.Builder }
 func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
 
 // px writes a length to a tenth of a pixel.
-func px(length float64) string { return strconv.FormatFloat(math.Round(length*10)/10+0, 'f', -1, 64) }
+func px(length float64) string { return string(appendPx(make([]byte, 0, 24), length)) }
+
+func appendPx(out []byte, length float64) []byte {
+	tenths := math.Round(length * 10)
+	if !(math.Abs(tenths) < 1e15) {
+		return strconv.AppendFloat(out, tenths/10, 'f', -1, 64)
+	} else if tenths < 0 {
+		out = append(out, '-')
+	}
+	size := int64(math.Abs(tenths))
+	if out = strconv.AppendInt(out, size/10, 10); size%10 > 0 {
+		out = append(out, '.', '0'+byte(size%10))
+	}
+	return out
+}
 
 // percent writes a position across the plot.
 func percent(share float64) string {
@@ -81,23 +95,34 @@ type xy struct{ x, y float64 }
 // A path is the d attribute of a path element.
 type path struct{ canvas }
 
-func (p *path) horizontal(from, to, y float64) { p.printf("M%s %sH%s", px(from), px(y), px(to)) }
-func (p *path) vertical(x, from, to float64)   { p.printf("M%s %sV%s", px(x), px(from), px(to)) }
+// add writes a command with its lengths.
+func (p *path) add(command byte, lengths ...float64) *path {
+	out := append(make([]byte, 0, 64), command)
+	for _, length := range lengths {
+		out = append(appendPx(out, length), ' ')
+	}
+	p.Write(out[:max(1, len(out)-1)])
+	return p
+}
+
+func (p *path) horizontal(from, to, y float64) { p.add('M', from, y).add('H', to) }
+func (p *path) vertical(x, from, to float64)   { p.add('M', x, from).add('V', to) }
 
 func (p *path) box(left, right, top, bottom float64) {
-	p.printf("M%s %sH%sV%sH%sZ", px(left), px(top), px(right), px(bottom), px(left))
+	p.add('M', left, top).add('H', right).add('V', bottom).add('H', left).add('Z')
 }
 
 // line joins points, and leaves out those inside a level run.
 func (p *path) line(points []xy) {
+	level := func(i int) bool { return math.Round(points[i].y*10) == math.Round(points[i-1].y*10) }
 	for i, at := range points {
-		switch level := i > 0 && px(at.y) == px(points[i-1].y); {
+		switch {
 		case i == 0:
-			p.printf("M%s %s", px(at.x), px(at.y))
-		case !level:
-			p.printf("L%s %s", px(at.x), px(at.y))
-		case i == len(points)-1 || px(at.y) != px(points[i+1].y):
-			p.printf("H%s", px(at.x))
+			p.add('M', at.x, at.y)
+		case !level(i):
+			p.add('L', at.x, at.y)
+		case i == len(points)-1 || !level(i+1):
+			p.add('H', at.x)
 		}
 	}
 }
@@ -106,7 +131,7 @@ func (p *path) line(points []xy) {
 func (p *path) area(lower, upper []xy) {
 	slices.Reverse(upper)
 	p.line(append(lower, upper...))
-	p.printf("Z")
+	p.add('Z')
 }
 
 // dots draws strokes of no length, whose round caps stay round when the sheet is stretched.
@@ -117,10 +142,10 @@ func (p *path) dots(points []xy) {
 		rounded[i] = xy{math.Round(at.x*10) / 10, math.Round(at.y*10) / 10}
 	}
 	slices.SortFunc(rounded, func(a, b xy) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
-	move, last := "M", xy{}
+	move, last := byte('M'), xy{}
 	for _, at := range slices.Compact(rounded) {
-		p.printf("%s%s %sh0", move, px(at.x-last.x), px(at.y-last.y))
-		move, last = "m", at
+		p.add(move, at.x-last.x, at.y-last.y).add('h', 0)
+		move, last = 'm', at
 	}
 }
 
@@ -141,11 +166,11 @@ func (p *path) curve(points []xy) {
 		}
 		return 0
 	}
-	p.printf("M%s %s", px(points[0].x), px(points[0].y))
+	p.add('M', points[0].x, points[0].y)
 	for i, to := range points[1:] {
 		from := points[i]
 		third := (to.x - from.x) / 3
-		p.printf("C%s %s %s %s %s %s", px(from.x+third), px(from.y+third*slope(i)), px(to.x-third), px(to.y-third*slope(i+1)), px(to.x), px(to.y))
+		p.add('C', from.x+third, from.y+third*slope(i), to.x-third, to.y-third*slope(i+1), to.x, to.y)
 	}
 }
 

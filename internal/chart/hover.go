@@ -54,7 +54,7 @@ func (c *chart) marksOf(p plot, d *figureData) []*marks {
 			m = c.newMarks(p.panel, s.trace, x, d)
 			all, of[s.trace] = append(all, m), m
 		}
-		row := d.rows[record{s.Table, s.source}]
+		row := d.rows[s.Table][s.source]
 		m.Steps, m.last = append(m.Steps, row-m.last), row
 		m.Left, m.Width = append(m.Left, round(1000*s.left/p.width)), append(m.Width, round(1000*(s.right-s.left)/p.width))
 		m.Top, m.Height = append(m.Top, round(s.top)), append(m.Height, round(s.bottom-s.top))

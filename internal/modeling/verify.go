@@ -14,6 +14,7 @@ import (
 	"dossier/internal/models/link"
 	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -92,13 +93,18 @@ func (s *Setup) checkScale(t model.Trial) bool {
 // seemLogarithms reports whether predictions are far too low, and fit better once turned back.
 func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) bool {
 	undone := sync.OnceValue(func() model.Predictions {
-		p := model.Predictions{slices.Clone(t.Predictions[0])}
-		back.Apply(p)
-		return p
+		values, blocks := slices.Clone(t.Predictions[0]), work.Blocks{Rows: len(t.Target.Values), Size: 1 << 13}
+		work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, i int) {
+			start, end := blocks.Bounds(i)
+			back.Apply([][]float64{values[start:end]})
+		})
+		return model.Predictions{values}
 	})
 	errorRatio := func(name string) float64 {
 		m, _ := metric.Objective(name, t.Target) // both suit every regression
-		return m.Score(t.Target, undone()) / m.Score(t.Target, t.Predictions)
+		var before, after float64
+		work.All(func() { after = m.Score(t.Target, undone()) }, func() { before = m.Score(t.Target, t.Predictions) })
+		return after / before
 	}
 	mean, wanted := num.Mean(t.Predictions[0], nil), num.Mean(t.Target.Values, nil)
 	nearLogMean := func() bool {
@@ -111,7 +117,7 @@ func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) 
 	}
 	// With many zeros or much noise, turning back gains little. The sign is then that the mean is that of the target's logarithms.
 	return mean < 0.6*wanted && errorRatio("mae") < 0.6 ||
-		mean < 0.5*wanted && nearLogMean() && errorRatio("rmse") < 1
+		mean < 0.5*wanted && errorRatio("rmse") < 1 && nearLogMean()
 }
 
 // checkExpected compares the predictions with the user's own, wherever those have no gap.
