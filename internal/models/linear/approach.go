@@ -7,7 +7,7 @@ import (
 
 // approachSteps is about as many gradients as a few Hessians cost. The first Hessian does
 // not know which classes are alike, so a fit of several that is still far off at renewalStep takes another.
-const approachSteps, renewalStep = 30, 8
+const approachSteps, renewalStep = 40, 8
 
 // arrived is stricter than settled, as no Newton step need follow, and standard errors come from the point reached.
 const arrived = 1e-8 * settled
@@ -23,11 +23,10 @@ func (f *Fit) costly() bool {
 // It only saves time. Newton's method goes on from wherever it stops, unless the
 // fit is done: it has arrived, and has a penalty, so that no intervals need the last Hessian.
 func (f *Fit) approach(ctx context.Context) (done bool, err error) {
-	at, err := f.expand(ctx, true)
+	first, at, err := f.setOut(ctx)
 	if err != nil {
 		return false, err
 	}
-	first := factorise(at.hessian)
 	var history []secant
 	step := first.solve(at.descent)
 	for i := 0; i < approachSteps && dot(step, at.descent) > arrived*at.loss; i++ {
@@ -56,6 +55,23 @@ func (f *Fit) approach(ctx context.Context) (done bool, err error) {
 		addScaled(f.beta, step, 1)
 	}
 	return done, nil
+}
+
+// rowsPerTerm is how many rows give a Hessian that is good enough to start from.
+const rowsPerTerm = 24
+
+// setOut returns a first Hessian, and the expansion at the start. Where rows abound, a part of them gives the Hessian.
+func (f *Fit) setOut(ctx context.Context) (factor, expansion, error) {
+	// A part may lack a rare level, or fail to tell two terms apart.
+	if every := min(len(f.rows)/(rowsPerTerm*f.terms), 8); every > 1 && f.categorical == nil {
+		rough, err := f.estimate(ctx, every, true)
+		if first := factorise(rough.hessian); err != nil || first.rank() == len(first) {
+			at, err := f.expand(ctx, false)
+			return first, at, err
+		}
+	}
+	at, err := f.expand(ctx, true)
+	return factorise(at.hessian), at, err
 }
 
 // A secant is a step, the change in the gradient along it, and the product of the two.

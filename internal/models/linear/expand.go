@@ -24,25 +24,27 @@ type part struct {
 }
 
 func (f *Fit) expand(ctx context.Context, withHessian bool) (expansion, error) {
+	return f.estimate(ctx, 1, withHessian)
+}
+
+// estimate expands one strip of rows in every so many, and counts it so many times.
+func (f *Fit) estimate(ctx context.Context, every int, withHessian bool) (expansion, error) {
 	// At most eight blocks, whatever the thread count: each holds a whole Hessian.
 	n := len(f.rows)
 	blocks := work.Blocks{Rows: n, Size: max(blockRows, (n/(8*stripRows)+1)*stripRows)}
 	parts, err := work.Map(ctx, blocks.Len(), func(i int) (part, error) {
 		start, end := blocks.Bounds(i)
-		return f.expandRows(ctx, start, end, withHessian), ctx.Err()
+		return f.expandRows(ctx, start, end, every, withHessian), ctx.Err()
 	})
 	if err != nil {
 		return expansion{}, err
 	}
 	sum := parts[0]
 	for _, p := range parts[1:] {
-		sum.loss += p.loss
-		for k, descent := range p.descents {
-			addScaled(sum.descents[k], descent, 1)
-		}
-		for i, pair := range p.pairs {
-			addScaled(sum.pairs[i], pair, 1)
-		}
+		sum.add(p, 1)
+	}
+	if every > 1 {
+		sum.add(sum, float64(every-1))
 	}
 	if withHessian && f.isFlat() {
 		sum.pairs = f.flatPairs(sum.pairs[0])
@@ -60,12 +62,22 @@ func (f *Fit) expand(ctx context.Context, withHessian bool) (expansion, error) {
 	return e, nil
 }
 
-func (f *Fit) expandRows(ctx context.Context, start, end int, withHessian bool) part {
+func (p *part) add(other part, times float64) {
+	p.loss += float64(times * other.loss)
+	for k, descent := range other.descents {
+		addScaled(p.descents[k], descent, times)
+	}
+	for i, pair := range other.pairs {
+		addScaled(p.pairs[i], pair, times)
+	}
+}
+
+func (f *Fit) expandRows(ctx context.Context, start, end, every int, withHessian bool) part {
 	p, b := part{descents: num.Matrix[float64](f.free, len(f.termOf))}, f.newBatch()
 	for withHessian && len(p.pairs) < f.free*(f.free+1)/2 && (p.pairs == nil || !b.flat) {
 		p.pairs = append(p.pairs, newTriangle(len(f.termOf)))
 	}
-	for ; start < end && ctx.Err() == nil; start += stripRows {
+	for ; start < end && ctx.Err() == nil; start += every * stripRows {
 		b.load(start, min(start+stripRows, end))
 		p.loss += b.loss
 		b.descend(p.descents)

@@ -1,6 +1,10 @@
 package linear
 
-import "math"
+import (
+	"math"
+
+	"dossier/internal/num"
+)
 
 // A factor is the Cholesky factor of a symmetric matrix, in its lower triangle.
 // A term that the ones before it determine has a zero column, and is left out.
@@ -22,6 +26,14 @@ func factorise(a [][]float64) factor {
 		}
 	}
 	return a
+}
+
+// rank counts the terms that are not left out.
+func (l factor) rank() (rank int) {
+	for i := range l {
+		rank += num.Bit(l[i][i] > 0)
+	}
+	return rank
 }
 
 // solve returns x with Ax = b, and 0 for the terms left out.

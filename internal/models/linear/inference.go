@@ -60,10 +60,7 @@ type distribution interface {
 // variances returns the variance of c·β as a function of c, the words for the
 // method, and the distribution of an estimate over its standard error.
 func (f *Fit) variances() (func(contrast []float64) float64, string, distribution) {
-	n, rank := float64(len(f.rows)), 0.0
-	for i := range f.hessian {
-		rank += float64(num.Bit(f.hessian[i][i] > 0))
-	}
+	n, rank := float64(len(f.rows)), float64(f.hessian.rank())
 	classical := func(scale float64) func([]float64) float64 {
 		return func(contrast []float64) float64 { return scale * dot(contrast, f.hessian.solve(contrast)) }
 	}

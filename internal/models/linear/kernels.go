@@ -7,6 +7,8 @@ var (
 	dotLanes   = dotLanesGo
 	dotTile    = dotTileGo
 	multiply   = multiplyGo
+	addFour    = addFourGo
+	dotFour    = dotFourGo
 )
 
 // addScaled adds scale × x to the start of sums.
@@ -40,6 +42,25 @@ func dotLanesGo(a, b []float64, centre float64) float64 {
 		s0, s1, s2, s3, s4, s5, s6, s7 = s0+term(0), s1+term(1), s2+term(2), s3+term(3), s4+term(4), s5+term(5), s6+term(6), s7+term(7)
 	}
 	return ((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))
+}
+
+// A quartet is four columns' strips, with their centres. Memory delivers four at once far sooner than one after another.
+type quartet struct {
+	values  [4]*strip
+	centres [4]float64
+}
+
+func addFourGo(sums *strip, q *quartet, scales *[4]float64) {
+	for i, values := range q.values {
+		addCentredGo(sums[:], values[:], q.centres[i], scales[i])
+	}
+}
+
+// dotFourGo adds the product of a with each of the quartet to its sum.
+func dotFourGo(sums *[4]float64, a *strip, q *quartet) {
+	for i, values := range q.values {
+		sums[i] += dotLanesGo(a[:], values[:], q.centres[i])
+	}
 }
 
 // dotTileGo multiplies each of two strips by each of four, over their first n numbers, which is a multiple of four.

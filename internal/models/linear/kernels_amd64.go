@@ -5,6 +5,7 @@ import "golang.org/x/sys/cpu"
 func init() {
 	if cpu.X86.HasAVX {
 		addCentred, dotLanes, dotTile, multiply = addCentredAVX, dotLanesAVX, dotTileAVX, multiplyAVX
+		addFour, dotFour = addFourAVX, dotFourAVX
 	}
 }
 
@@ -19,3 +20,9 @@ func dotTileAVX(products *[2][4]float64, a *[2]strip, b *[4]strip, n int)
 
 //go:noescape
 func multiplyAVX(products, a, b []float64)
+
+//go:noescape
+func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
+
+//go:noescape
+func dotFourAVX(sums *[4]float64, a *strip, q *quartet)

@@ -152,3 +152,78 @@ check:
 	JLT  four
 	VZEROUPPER
 	RET
+
+// QUARTET takes the strips of the quartet at BX into R8 to R11, and their centres into Y12 to Y15.
+#define QUARTET \
+	MOVQ         quartet_values+0(BX), R8;    \
+	MOVQ         quartet_values+8(BX), R9;    \
+	MOVQ         quartet_values+16(BX), R10;  \
+	MOVQ         quartet_values+24(BX), R11;  \
+	VBROADCASTSD quartet_centres+0(BX), Y12;  \
+	VBROADCASTSD quartet_centres+8(BX), Y13;  \
+	VBROADCASTSD quartet_centres+16(BX), Y14; \
+	VBROADCASTSD quartet_centres+24(BX), Y15
+
+// TERM adds (values − centre) × by to a sum, for four numbers.
+#define TERM(at, values, centre, by, sum) \
+	VMOVUPD at(values)(AX*8), Y10; \
+	VSUBPD  centre, Y10, Y10;      \
+	VMULPD  by, Y10, Y10;          \
+	VADDPD  Y10, sum, sum
+
+// func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
+TEXT ·addFourAVX(SB), NOSPLIT, $0-24
+	MOVQ         sums+0(FP), DI
+	MOVQ         q+8(FP), BX
+	MOVQ         scales+16(FP), SI
+	QUARTET
+	VBROADCASTSD 0(SI), Y4
+	VBROADCASTSD 8(SI), Y5
+	VBROADCASTSD 16(SI), Y6
+	VBROADCASTSD 24(SI), Y7
+	XORL         AX, AX
+
+four:
+	VMOVUPD (DI)(AX*8), Y0
+	TERM(0, R8, Y12, Y4, Y0)
+	TERM(0, R9, Y13, Y5, Y0)
+	TERM(0, R10, Y14, Y6, Y0)
+	TERM(0, R11, Y15, Y7, Y0)
+	VMOVUPD Y0, (DI)(AX*8)
+	ADDQ    $4, AX
+	CMPQ    AX, $const_stripRows
+	JLT     four
+	VZEROUPPER
+	RET
+
+#define EIGHT(values, centre, low, high) TERM(0, values, centre, Y8, low); TERM(32, values, centre, Y9, high)
+
+// func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
+TEXT ·dotFourAVX(SB), NOSPLIT, $0-24
+	VZEROALL
+	MOVQ sums+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ q+16(FP), BX
+	QUARTET
+	XORL AX, AX
+
+eight:
+	VMOVUPD (SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	EIGHT(R8, Y12, Y0, Y4)
+	EIGHT(R9, Y13, Y1, Y5)
+	EIGHT(R10, Y14, Y2, Y6)
+	EIGHT(R11, Y15, Y3, Y7)
+	ADDQ    $8, AX
+	CMPQ    AX, $const_stripRows
+	JLT     eight
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VMOVUPD (DI), Y4
+	TOTAL(Y0, Y1, Y2, Y3, (DI))
+	VADDPD  Y1, Y4, Y4
+	VMOVUPD Y4, (DI)
+	VZEROUPPER
+	RET

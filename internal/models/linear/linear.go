@@ -49,10 +49,7 @@ func (m *Model) scores(ctx context.Context, features *table.Table) (columns, raw
 	for _, bias := range m.Bias {
 		raw = append(raw, slices.Repeat([]float64{bias}, features.Len()))
 	}
-	effects := make([]effect, len(m.Schema))
-	for j := range effects {
-		effects[j] = m.effect(j)
-	}
+	effects := m.effects()
 	blocks := work.Blocks{Rows: features.Len(), Size: blockRows}
 	return columns, raw, work.Each(ctx, blocks.Len(), func(i int) error {
 		start, end := blocks.Bounds(i)
@@ -72,17 +69,23 @@ type effect struct {
 	byLevel [][]float64
 }
 
-func (m *Model) effect(feature int) effect {
-	e := effect{terms: slices.DeleteFunc(slices.Clone(m.Terms), func(t Term) bool { return t.Feature != feature })}
-	if f := m.Schema[feature]; f.Categorical {
-		codes := append(num.Floats(num.Sequence(len(f.Levels))), math.NaN())
-		byLevel := num.Matrix[float64](len(m.Bias), len(codes))
-		for output := range byLevel {
-			e.add(byLevel[output], output, codes, 1)
-		}
-		e.byLevel = byLevel
+// effects returns each feature's.
+func (m *Model) effects() []effect {
+	effects := make([]effect, len(m.Schema))
+	for _, term := range m.Terms {
+		effects[term.Feature].terms = append(effects[term.Feature].terms, term)
 	}
-	return e
+	for j, f := range m.Schema {
+		if f.Categorical {
+			codes := append(num.Floats(num.Sequence(len(f.Levels))), math.NaN())
+			byLevel := num.Matrix[float64](len(m.Bias), len(codes))
+			for output := range byLevel {
+				effects[j].add(byLevel[output], output, codes, 1)
+			}
+			effects[j].byLevel = byLevel
+		}
+	}
+	return effects
 }
 
 // add adds sign × the effect of each value to its score.
@@ -111,7 +114,7 @@ func (m *Model) Sweep(ctx context.Context, features *table.Table, weights []floa
 	if err != nil {
 		return nil, err
 	}
-	places := trees.Places(m.Schema, grids)
+	places, effects := trees.Places(m.Schema, grids), m.effects()
 	return work.Map(ctx, len(grids), func(g int) (model.Predictions, error) {
 		defer tick()
 		others, means := make([][]float64, len(raw)), num.Matrix[float64](len(raw), grids[g].Len())
@@ -123,7 +126,7 @@ func (m *Model) Sweep(ctx context.Context, features *table.Table, weights []floa
 			if err != nil {
 				return nil, err
 			}
-			for output, e := 0, m.effect(j); output < len(raw); output++ {
+			for output, e := 0, effects[j]; output < len(raw); output++ {
 				e.add(others[output], output, columns[j], -1)
 				e.add(means[output], output, values, 1)
 			}
@@ -171,9 +174,10 @@ func (m *Model) Attribute(_ context.Context, rows *table.Table, population model
 	a := model.NewAttribution(len(m.Bias), len(rows.Columns), rows.Len())
 	a.Scale, a.Method = m.Link.Scale, "exact interventional Shapley values, with all "+words.Count(population.Features.Len(), "row")+" as the background"
 	copy(a.Base, m.Bias)
-	for j, f := range m.Schema {
-		for output, e := 0, m.effect(j); output < len(m.Bias); output++ {
-			effects, values := make([]float64, len(usual[j])), a.Values[output][slices.Index(rows.Names(), f.Name)]
+	place := num.Finder(rows.Names())
+	for j, e := range m.effects() {
+		for output := range m.Bias {
+			effects, values := make([]float64, len(usual[j])), a.Values[output][place(m.Schema[j].Name)]
 			e.add(effects, output, usual[j], 1)
 			mean := num.Mean(effects, population.Target.Weights)
 			a.Base[output] += mean

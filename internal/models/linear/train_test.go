@@ -68,6 +68,8 @@ var shapes = []shape{
 	{rows: 9001, features: 6, levels: 5, weighted: true},
 	{rows: 513, features: 2, classes: 2, levels: 2},
 	{rows: 1500, features: 110, classes: 2, l2: 0.5},
+	{rows: 8200, features: 110, classes: 2, l2: 0.5},
+	{rows: 3000, features: 40, classes: 3, l2: 0.1, weighted: true},
 	{rows: 1203, features: 4, classes: 3, l2: 2, weighted: true},
 	{rows: 4500, features: 13, classes: 5, levels: 7},
 }
@@ -75,27 +77,45 @@ var shapes = []shape{
 // At the least of the loss, Σ w·(y − ŷ)·x = L2·β for every term.
 func TestAFitSolvesItsNormalEquations(t *testing.T) {
 	for _, s := range shapes {
+		checkBalance(t, s, s.trainer())
+	}
+}
+
+// The first Hessian comes from a part of the rows, which leaves out the second strip.
+func TestAFeatureThatVariesInFewRowsIsFitted(t *testing.T) {
+	for _, l2 := range []float64{1e-13, 1} {
+		s := shape{rows: 8200, features: 110, classes: 2, l2: l2}
 		trainer := s.trainer()
-		f, target := train(t, trainer), trainer.Target
-		predictions, err := f.Predict(t.Context(), trainer.Features)
-		check.OK(t, err)
-		columns, err := trees.Match(f.Schema, trainer.Features)
-		check.OK(t, err)
-		for output, predicted := range predictions {
-			balance := func(x func(row int) float64) (sum float64) {
-				for row, y := range target.Values {
-					if s.classes > 2 {
-						y = float64(num.Bit(int(y) == output))
-					}
-					sum += num.Weight(target.Weights, row) * (y - predicted[row]) * x(row)
+		columns := trainer.Features.Columns
+		copy(columns[1].Numbers, columns[0].Numbers[:stripRows])
+		copy(columns[1].Numbers[2*stripRows:], columns[0].Numbers[2*stripRows:])
+		clear(columns[2].Numbers[:stripRows])
+		clear(columns[2].Numbers[stripRows+50:])
+		checkBalance(t, s, trainer)
+	}
+}
+
+func checkBalance(t *testing.T, s shape, trainer Trainer) {
+	t.Helper()
+	f, target := train(t, trainer), trainer.Target
+	predictions, err := f.Predict(t.Context(), trainer.Features)
+	check.OK(t, err)
+	columns, err := trees.Match(f.Schema, trainer.Features)
+	check.OK(t, err)
+	for output, predicted := range predictions {
+		balance := func(x func(row int) float64) (sum float64) {
+			for row, y := range target.Values {
+				if s.classes > 2 {
+					y = float64(num.Bit(int(y) == output))
 				}
-				return sum
+				sum += num.Weight(target.Weights, row) * (y - predicted[row]) * x(row)
 			}
-			check.Within(t, fmt.Sprint(s, " intercept"), balance(func(int) float64 { return 1 }), -1e-8, 1e-8)
-			for _, term := range f.Terms {
-				sum := balance(func(row int) float64 { return term.Apply(columns[term.Feature][row]) })
-				check.Within(t, fmt.Sprint(s, " feature ", term.Feature), sum-s.l2*term.Weights[output], -1e-8, 1e-8)
-			}
+			return sum
+		}
+		check.Within(t, fmt.Sprint(s, " intercept"), balance(func(int) float64 { return 1 }), -1e-8, 1e-8)
+		for _, term := range f.Terms {
+			sum := balance(func(row int) float64 { return term.Apply(columns[term.Feature][row]) })
+			check.Within(t, fmt.Sprint(s, " feature ", term.Feature), sum-s.l2*term.Weights[output], -1e-8, 1e-8)
 		}
 	}
 }
@@ -127,9 +147,9 @@ func TestNeitherTheCPUNorThreadsChangeAFit(t *testing.T) {
 	for _, s := range shapes {
 		want = append(want, train(t, s.trainer()).beta)
 	}
-	a, b, c, d := addCentred, dotLanes, dotTile, multiply
-	defer func() { addCentred, dotLanes, dotTile, multiply = a, b, c, d }()
-	addCentred, dotLanes, dotTile, multiply = addCentredGo, dotLanesGo, dotTileGo, multiplyGo
+	a, b, c, d, e, f := addCentred, dotLanes, dotTile, multiply, addFour, dotFour
+	defer func() { addCentred, dotLanes, dotTile, multiply, addFour, dotFour = a, b, c, d, e, f }()
+	addCentred, dotLanes, dotTile, multiply, addFour, dotFour = addCentredGo, dotLanesGo, dotTileGo, multiplyGo, addFourGo, dotFourGo
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for i, s := range shapes {
 		check.Equal(t, fmt.Sprint("the same coefficients for ", s), slices.Equal(train(t, s.trainer()).beta, want[i]), true)
