@@ -75,16 +75,27 @@ func (t *Table) Share(rows []int) *Table {
 	if !num.IsRun(rows) {
 		return t.Take(rows)
 	}
+	return t.Slice(rows[0], rows[0]+len(rows))
+}
+
+// Slice returns the rows from start to before end, with no copy.
+func (t *Table) Slice(start, end int) *Table {
 	run := New()
 	for _, c := range t.Columns {
-		part := c.Like(slices.Clip(c.Numbers[rows[0]:][:len(rows)]))
-		part.mixed, run.Columns = Take(c.mixed, rows), append(run.Columns, part)
+		part := c.Like(c.Numbers[start:end:end])
+		if c.mixed != nil {
+			part.mixed = c.mixed[start:end:end]
+		}
+		run.Columns = append(run.Columns, part)
 	}
 	return run
 }
 
 // Unique returns the first row of each kind, and each row's position among those.
 func (t *Table) Unique() (distinct, positions []int) {
+	if len(t.Columns) == 1 && t.Columns[0].Kind == Text {
+		return t.Columns[0].uniqueTexts()
+	}
 	columns := make([][]float64, len(t.Columns))
 	for j, c := range t.Columns {
 		columns[j] = c.Numbers
@@ -114,6 +125,20 @@ func (t *Table) Unique() (distinct, positions []int) {
 	return distinct, positions
 }
 
+func (c *Column) uniqueTexts() (distinct, positions []int) {
+	positions, byCode := num.Vector[int](c.Len()), slices.Repeat([]int{-1}, len(c.Levels)+1)
+	for row, code := range c.Numbers {
+		if math.IsNaN(code) {
+			code = float64(len(c.Levels))
+		}
+		if byCode[int(code)] < 0 {
+			byCode[int(code)], distinct = len(distinct), append(distinct, row)
+		}
+		positions[row] = byCode[int(code)]
+	}
+	return distinct, positions
+}
+
 func (t *Table) index(name string) int {
 	return slices.IndexFunc(t.Columns, func(c *Column) bool { return c.Name == name })
 }
@@ -123,7 +148,7 @@ func Take[T any](values []T, rows []int) []T {
 	if values == nil {
 		return nil
 	}
-	taken := make([]T, len(rows))
+	taken := num.Vector[T](len(rows))
 	for i, row := range rows {
 		taken[i] = values[row]
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/metrics"
-	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -48,7 +47,7 @@ func allowanceOf(ctx context.Context) *allowance {
 
 // limited runs a query within its limits. SQLite cannot be stopped in the
 // midst of one call, such as instr on long texts, so it is left to end by itself.
-func limited[T any](ctx context.Context, sql string, sources []Source, query func(*session) (T, error)) (none T, _ error) {
+func limited[T any](ctx context.Context, sources []Source, query func(context.Context) (T, error)) (none T, _ error) {
 	shared, start, rows := allowanceOf(ctx), time.Now(), 0
 	for _, source := range sources {
 		rows += source.Len()
@@ -63,18 +62,11 @@ func limited[T any](ctx context.Context, sql string, sources []Source, query fun
 	defer stop()
 
 	var result T
-	sources = slices.Clone(sources) // the query may outlive this call
 	done, mostHeap := make(chan error, 1), heap(allocated)+maxHeap+heapPerRow*int64(rows)
 	go func() {
-		done <- func() (err error) {
-			defer refuseExhaustion(&err)
-			s, err := open(ctx, sql, sources...)
-			if err == nil {
-				defer s.close()
-				result, err = query(s)
-			}
-			return err
-		}()
+		var err error
+		result, err = query(ctx)
+		done <- err
 	}()
 	for look := time.Tick(10 * time.Millisecond); ; {
 		select {

@@ -46,25 +46,39 @@ func Test(ctx context.Context, t *table.Table, condition string, params Params) 
 }
 
 func evaluate(ctx context.Context, t *table.Table, operator, expression string, params Params) (Result, error) {
-	return onceEach(t, expression, func(t *table.Table) (Result, error) {
-		return limited(ctx, expression, []Source{{Name: "data", Table: t}}, func(s *session) (Result, error) {
-			return s.evaluate(t, operator, expression, params, allowanceOf(ctx))
-		})
+	return limited(ctx, []Source{{Table: t}}, func(ctx context.Context) (Result, error) {
+		return evaluation{operator, expression, params}.quickly(ctx, t)
 	})
 }
 
-func (s *session) evaluate(t *table.Table, operator, expression string, params Params, shared *allowance) (Result, error) {
-	prepare := func(expression string) (*sqlite3.Stmt, error) {
-		// The line break ends any comment.
-		return s.prepare(fmt.Sprintf("SELECT %s, %s(%s\n) FROM data", sqlite3.QuoteIdentifier(rowColumn), operator, realDivision(expression)), params)
+// An evaluation is an expression, with any operator to put before it.
+type evaluation struct {
+	operator, expression string
+	params               Params
+}
+
+// inBrackets is the expression as SQLite gets it. The line break ends any comment.
+func (e evaluation) inBrackets() string { return e.operator + "(" + e.expression + "\n)" }
+
+// plainly leaves every row to SQLite.
+func (e evaluation) plainly(ctx context.Context, t *table.Table) (Result, error) {
+	return inSession(ctx, e.expression, []Source{{Name: "data", Table: t}}, func(s *session) (Result, error) {
+		return s.evaluate(t, e, allowanceOf(ctx))
+	})
+}
+
+func (s *session) evaluate(t *table.Table, e evaluation, shared *allowance) (Result, error) {
+	prepare := func(value string) (*sqlite3.Stmt, error) {
+		return s.prepare(fmt.Sprintf("SELECT %s, %s FROM data", sqlite3.QuoteIdentifier(rowColumn), realDivision(value)), e.params)
 	}
-	statement, err := prepare(expression)
+	expression, value := e.expression, e.inBrackets()
+	statement, err := prepare(value)
 	var c *table.Column
 	if err == nil {
 		defer statement.Close()
 		err = cmp.Or(s.checkReads(expression), s.checkComparisons(expression), s.checkHabits(expression))
 	}
-	if guarded := s.guardCasts(expression); err == nil && guarded != expression {
+	if guarded := s.guardCasts(value); err == nil && guarded != value {
 		if statement, err = prepare(guarded); err == nil {
 			defer statement.Close()
 		}
@@ -107,6 +121,10 @@ func (s *session) checkReads(expression string) error {
 
 var errTooLong = &Error{Message: "this gives whole numbers too long to keep exactly; use CAST(… AS TEXT)"}
 
+func errMixed(text string) error {
+	return &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", text)}
+}
+
 // collect puts each value in its row. A window function may return the rows in another order.
 func (s *session) collect(statement *sqlite3.Stmt, rows int, shared *allowance) (*table.Column, error) {
 	numbers, count, room := make([]float64, rows), 0, 0
@@ -120,7 +138,7 @@ func (s *session) collect(statement *sqlite3.Stmt, rows int, shared *allowance) 
 		kind := statement.ColumnType(1)
 		numbers[row] = math.NaN()
 		if kind == sqlite3.FLOAT || kind == sqlite3.INTEGER {
-			numbers[row], someNumber = statement.ColumnFloat(1), true
+			numbers[row], someNumber = statement.ColumnFloat(1)+0, true // −0 + 0 is 0
 			tooLong = tooLong || kind == sqlite3.INTEGER && math.Abs(numbers[row]) >= 1<<53
 		} else if kind != sqlite3.NULL {
 			if texts == nil {
@@ -143,7 +161,7 @@ func (s *session) collect(statement *sqlite3.Stmt, rows int, shared *allowance) 
 	case tooLong && s.readsText(): // they may be codes, which must not collide
 		return nil, errTooLong
 	case first >= 0 && someNumber:
-		return nil, &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", texts[first])}
+		return nil, errMixed(texts[first])
 	case first >= 0:
 		return table.Texts("", texts), nil
 	}

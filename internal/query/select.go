@@ -51,12 +51,15 @@ func selectRows(ctx context.Context, sources []Source, sql string, params Params
 		*table.Table
 		reads []Read
 	}
-	a, err := limited(ctx, sql, sources, func(s *session) (answer, error) {
-		t, err := s.selectRows(sql, params, run)
-		if err != nil {
-			return answer{nil, s.reads}, s.explain(err)
-		}
-		return answer{t, s.reads}, nil
+	sources = slices.Clone(sources) // the query may outlive this call
+	a, err := limited(ctx, sources, func(ctx context.Context) (answer, error) {
+		return inSession(ctx, sql, sources, func(s *session) (answer, error) {
+			t, err := s.selectRows(sql, params, run)
+			if err != nil {
+				return answer{nil, s.reads}, s.explain(err)
+			}
+			return answer{t, s.reads}, nil
+		})
 	})
 	return a.Table, a.reads, err
 }

@@ -42,6 +42,17 @@ type session struct {
 	builtins builtins
 }
 
+// inSession runs a query in a session of its own.
+func inSession[T any](ctx context.Context, sql string, sources []Source, query func(*session) (T, error)) (result T, err error) {
+	defer refuseExhaustion(&err)
+	s, err := open(ctx, sql, sources...)
+	if err != nil {
+		return result, err
+	}
+	defer s.close()
+	return query(s)
+}
+
 // open starts a session for some SQL, which the context interrupts.
 func open(ctx context.Context, sql string, sources ...Source) (*session, error) {
 	db, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), ":memory:")

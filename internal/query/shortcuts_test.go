@@ -1,7 +1,9 @@
 package query
 
 import (
+	"fmt"
 	"math"
+	"runtime"
 	"testing"
 	"time"
 
@@ -32,4 +34,30 @@ func TestRepeatedValuesGiveEachRowItsOwnResult(t *testing.T) {
 	}
 	_, err := Evaluate(t.Context(), data, "sum(one)", params)
 	check.Fails(t, err, "one value for the whole table")
+}
+
+func TestShortcutsGiveWhatSQLiteGivesRowByRow(t *testing.T) {
+	const rows = 4*trialRows + 3
+	x, names := make([]float64, rows), make([]string, rows)
+	for row := range rows {
+		x[row], names[row] = float64(row), []string{"a", "", "b"}[row%3]
+	}
+	data := table.New(table.Numbers("x", x), table.Texts("name", names))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	for _, expression := range []string{
+		"x / (x - 9000) > 2", "upper(name)", "name || x", "sqrt(x)", "CASE WHEN x > 12000 THEN name END", "CASE WHEN x < 10 THEN x END",
+		"x * x * x * x + 1 - x * x * x * x", // past 2⁵³ only in the later rows
+		"CASE WHEN x < 10 THEN 1 WHEN x > 12000 THEN name END",
+		"CAST(CASE WHEN x > 12000 THEN name END AS REAL)",
+	} {
+		e := evaluation{"", expression, params}
+		want, wantErr := e.plainly(t.Context(), data)
+		got, err := e.quickly(t.Context(), data)
+		check.Equal(t, expression, fmt.Sprint(err, got.Reads), fmt.Sprint(wantErr, want.Reads))
+		for row := 0; err == nil && row < rows; row++ {
+			if got.Column.At(row).String() != want.Column.At(row).String() {
+				t.Fatalf("%s in row %d: got %v, want %v", expression, row, got.Column.At(row), want.Column.At(row))
+			}
+		}
+	}
 }
