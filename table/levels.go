@@ -46,7 +46,7 @@ func (c *Column) Map(f func(level string) float64) []float64 {
 	for i, level := range c.Levels {
 		byLevel[i] = f(level)
 	}
-	mapped := make([]float64, c.Len())
+	mapped := num.Vector[float64](c.Len())
 	for i, code := range c.Numbers {
 		if math.IsNaN(code) {
 			mapped[i] = code
@@ -105,7 +105,7 @@ func (c *Column) Distinct(limit int) []float64 {
 // Categorical returns c as text, with only the levels that occur, in the
 // order of the values that they came from.
 func (c *Column) Categorical() *Column {
-	out := &Column{Name: c.Name, Kind: Text, Numbers: slices.Clone(c.Numbers)}
+	out := &Column{Name: c.Name, Kind: Text, Numbers: append(num.Vector[float64](c.Len())[:0], c.Numbers...)}
 	if c.Kind == Text && len(c.Levels) <= c.Len() && !slices.Contains(c.Counts(), 0) {
 		out.Levels = slices.Clone(c.Levels)
 		return out

@@ -117,11 +117,9 @@ func (l *Loader) identifies(c *table.Column) bool {
 		c = c.Like(c.Numbers[:first])
 	}
 	named := identifierName().MatchString(c.Name)
-	if c.Kind == table.Flag || c.Kind == table.Number && !c.Whole() {
-		return false
-	}
-	// Most columns repeat a value at once, which settles it cheaply.
-	if head := c.Like(c.Numbers[:min(c.Len(), 2000)]); !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() {
+	// Most columns have a fraction or repeat a value at once, which settles it cheaply.
+	head := c.Like(c.Numbers[:min(c.Len(), 2000)])
+	if c.Kind == table.Flag || !head.Whole() || !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() || !c.Whole() {
 		return false
 	}
 	present := num.Sorted(c.Numbers)
@@ -162,23 +160,27 @@ func (l *Loader) countsRows(c *table.Column) bool {
 
 // takeFeatures builds the features' table, in which a categorical is text with only its own levels.
 func (l *Loader) takeFeatures(names []string) {
-	l.Features = table.New()
 	columns := l.table.Columns
 	largest := make([]float64, len(columns))
 	l.gaps = make([]int, len(columns))
 	work.Share(len(columns), work.Workers(len(columns)), func(_, j int) { l.gaps[j], largest[j] = num.Survey(columns[j].Numbers) })
 	finite := len(columns) == 0 || slices.Max(largest) <= mostSize
 	named := l.table.ByName()
-	for _, name := range names {
-		c := named[name]
-		if c.Kind != table.Number || l.isCategorical(name) {
+	l.Features = table.New(make([]*table.Column, len(names))...)
+	work.Share(len(names), work.Workers(len(names)), func(_, j int) {
+		c := named[names[j]]
+		if c.Kind != table.Number || l.isCategorical(c.Name) {
 			c = c.Categorical()
+		}
+		l.Features.Columns[j] = c
+	})
+	for _, c := range l.Features.Columns {
+		if c.Kind == table.Text {
 			l.checkSpelling(c, "path")
 		}
 		if !finite && !l.needs.Unmet && !l.needs.Unread {
 			l.checkFinite(c, "path")
 		}
-		l.Features.Columns = append(l.Features.Columns, c)
 	}
 	l.cautionRepeatedIdentifiers()
 }

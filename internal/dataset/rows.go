@@ -131,7 +131,7 @@ func (l *Loader) whereReason(met float64) string {
 
 // remove takes out the rows that have a reason, and counts them by it.
 func (l *Loader) remove(key string, reasonFor func(row int) string) {
-	kept := make([]int, 0, l.table.Len())
+	kept := num.Vector[int](l.table.Len())[:0]
 	var removals []document.Removal
 	for row := range l.table.Len() {
 		reason := reasonFor(row)
@@ -173,9 +173,9 @@ func (l *Loader) count(removals ...document.Removal) {
 func (l *Loader) split(seed num.Seed) {
 	test, at := l.spec.Test, l.node.At("test")
 	if test.Keyword == "all" {
-		l.Test = make([]int, 0, len(l.isTest))
+		l.Test = num.Vector[int](len(l.isTest))[:0]
 	} else {
-		l.Train = make([]int, 0, len(l.isTest))
+		l.Train = num.Vector[int](len(l.isTest))[:0]
 	}
 	for row, isTest := range l.isTest {
 		if isTest || test.Keyword == "all" {

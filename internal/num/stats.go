@@ -13,7 +13,7 @@ import (
 
 // Sequence returns 0, 1 … n−1.
 func Sequence(n int) []int {
-	s := make([]int, n)
+	s := Vector[int](n)
 	for i := range s {
 		s[i] = i
 	}

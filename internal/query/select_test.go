@@ -35,6 +35,39 @@ func TestAJoinFindsWhatAScanDoes(t *testing.T) {
 	})
 }
 
+func TestComparisonsWithConstantsKeepWhatAScanDoes(t *testing.T) {
+	number, text := table.NumberValue, table.TextValue
+	pools := [][]table.Value{
+		{number(7), number(0), number(-1.5), number(1 << 53), number(math.Inf(1)), number(math.NaN())},
+		{text("07"), text("00"), text("12"), text("")},
+		{text("7"), text("7.0"), text("a"), text("A"), text("a "), text("")},
+		{table.FlagValue(true), table.FlagValue(false), text("")},
+		{number(7), text("7"), text("a")},
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		var sources []Source
+		for _, name := range []string{"a", "b"} {
+			sources = append(sources, Source{Name: name, Table: table.New(table.Values("k", rapid.SliceOfN(rapid.SampledFrom(rapid.SampledFrom(pools).Draw(r, "kind")), 1, 12).Draw(r, name)))})
+		}
+		pick := func(words ...string) string { return rapid.SampledFrom(words).Draw(r, "word") }
+		for range 5 {
+			test := pick("a.k", "b.k") + pick(" = ", " = ", " < ", " <= ", " > ", " >= ", " <> ", " BETWEEN -2 AND ") +
+				pick("7", "0", "-1.5", "9007199254740993", "'7'", "'a'", "'A' COLLATE NOCASE", "'a' COLLATE RTRIM", "NULL", "''", "true")
+			from := " FROM a " + pick("JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN") + " b ON " + pick("", "a.rowid <= b.rowid AND ", "a.rowid = b.rowid WHERE ", "a.rowid = 1 OR ")
+			pairs := func(condition string) string {
+				result, err := Select(t.Context(), sources, "SELECT a.rowid AS i, b.rowid AS j"+from+condition+" ORDER BY 1, 2", params)
+				if err != nil {
+					return err.Error()
+				}
+				text, err := json.Marshal(result)
+				check.OK(r, err)
+				return string(text)
+			}
+			check.Equal(r, from+test, pairs(test), pairs("iif("+test+", 1, 0)"))
+		}
+	})
+}
+
 func TestGroupsComeAsFromSQLitesOwnSort(t *testing.T) {
 	number, text := table.NumberValue, table.TextValue
 	pools := [][]table.Value{

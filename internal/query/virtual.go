@@ -78,9 +78,9 @@ type virtual struct {
 	columns  []*table.Column
 	rows     int
 	planning bool
-	// sorts is whether it offers to sort its rows, and orders has the keys of each offer.
-	sorts  bool
-	orders [][]*table.Column
+	// sorts is whether it offers to sort its rows.
+	sorts bool
+	scans []*scan
 	// indexes are made when first asked for, by the column's number in SQL.
 	indexes map[int]*index
 }
@@ -102,8 +102,8 @@ func (v *virtual) BestIndex(info *sqlite3.IndexInfo) error {
 			info.EstimatedCost, info.EstimatedRows = float64(rows+1), int64(rows)
 		}
 	}
-	if v.sorts && info.IdxNum == 0 {
-		v.offerOrder(info)
+	if info.IdxNum == 0 {
+		v.offerScan(info)
 	}
 	return nil
 }
@@ -119,21 +119,22 @@ func (v *virtual) Open() (sqlite3.VTabCursor, error) { return &cursor{virtual: v
 
 type cursor struct {
 	*virtual
-	row int
-	// chain is nil in a scan.
+	// row is a position in the scan, if there is one.
+	row, end int
+	scan     *scan
+	// chain is nil unless rows are looked up.
 	chain []int32
-	// In a sorted scan, row is a position in order, and sorted has the columns that have been read, in that order.
-	order  []int
-	sorted []*table.Column
 }
 
-// Filter's plan is the number of a column to look up, or minus that of an order.
+// Filter's plan is the number of a column to look up, minus that of a scan, or 0 for every row.
 func (c *cursor) Filter(plan int, _ string, args ...sqlite3.Value) error {
-	if c.row, c.chain, c.order = 0, nil, nil; plan > 0 {
+	if *c = (cursor{virtual: c.virtual, end: c.rows}); plan > 0 {
 		in := c.index(plan)
 		c.row, c.chain = in.first(args[0]), in.next
 	} else if plan < 0 {
-		c.order, c.sorted = orderBy(c.orders[-plan-1]), make([]*table.Column, len(c.columns))
+		c.scan = c.scans[-plan-1]
+		c.scan.start(c.virtual)
+		c.end = len(c.scan.rows)
 	}
 	return nil
 }
@@ -147,25 +148,25 @@ func (c *cursor) Next() error {
 	return nil
 }
 
-func (c *cursor) EOF() bool { return c.row >= c.rows }
+func (c *cursor) EOF() bool { return c.row >= c.end }
 
 func (c *cursor) RowID() (int64, error) { return int64(c.position() + 1), nil }
 
 // position is the row's in the table.
 func (c *cursor) position() int {
-	if c.order != nil {
-		return c.order[c.row]
+	if c.scan != nil {
+		return c.scan.rows[c.row]
 	}
 	return c.row
 }
 
-func (c *cursor) column(j int) *table.Column {
-	if c.order == nil {
-		return c.columns[j]
-	} else if c.sorted[j] == nil {
-		c.sorted[j] = c.columns[j].Take(c.order)
+func (c *cursor) value(j int) table.Value {
+	if c.scan == nil || c.scan.keys == nil {
+		return c.columns[j].At(c.position())
+	} else if c.scan.sorted[j] == nil {
+		c.scan.sorted[j] = c.columns[j].Take(c.scan.rows)
 	}
-	return c.sorted[j]
+	return c.scan.sorted[j].At(c.row)
 }
 
 func (c *cursor) Column(ctx sqlite3.Context, n int) error {
@@ -173,7 +174,7 @@ func (c *cursor) Column(ctx sqlite3.Context, n int) error {
 		ctx.ResultInt(c.position())
 		return nil
 	}
-	result(ctx, c.column(n-1).At(c.row))
+	result(ctx, c.value(n-1))
 	return nil
 }
 
