@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -21,12 +22,12 @@ func Decode(stream io.Reader, decoder transform.Transformer) io.Reader {
 
 // Text decodes all of a file's content, which by default must be UTF-8.
 func Text(content []byte, decoder transform.Transformer) ([]byte, error) {
-	if decoder == nil {
-		decoder = encoding.UTF8Validator
-	}
 	decoded := bytes.NewBuffer(make([]byte, 0, len(content)+bytes.MinRead))
 	_, err := decoded.ReadFrom(Decode(bytes.NewReader(content), decoder))
 	text := decoded.Bytes()
+	if !utf8.Valid(text) {
+		text, _, err = transform.Bytes(encoding.UTF8Validator, text) // up to the fault
+	}
 	if nul := bytes.IndexByte(text, 0); nul >= 0 {
 		text, err = text[:nul], encoding.ErrInvalidUTF8
 	}

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -9,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -101,13 +103,20 @@ type node struct {
 
 func (p *parser) node(m message) *node {
 	n := &node{op: m.text(4), inputs: m.texts(1), outputs: m.texts(2), attributes: map[string]list{}}
-	for f := range m.all(5) {
-		a := p.parse(f.bytes)
-		l, _ := p.tensor(p.parse(a.last(5).bytes))
-		one := p.varints(fixed(l.numbers, a, 2, typeFloat), a, 3)
-		n.attributes[strings.TrimSuffix(a.text(1), "_as_tensor")] = list{p.varints(fixed(one, a, 7, typeFloat), a, 8), slices.Concat(l.texts, a.texts(4), a.texts(9))}
+	fields := slices.Collect(m.all(5))
+	names, lists, parsers := make([]string, len(fields)), make([]list, len(fields)), make([]parser, len(fields))
+	work.Share(len(fields), work.Workers(min(len(fields), len(m.content)>>16)), func(_, i int) { names[i], lists[i] = parsers[i].attribute(fields[i].bytes) })
+	for i, name := range names {
+		n.attributes[name], p.err = lists[i], cmp.Or(p.err, parsers[i].err)
 	}
 	return n
+}
+
+func (p *parser) attribute(content []byte) (name string, _ list) {
+	a := p.parse(content)
+	l, _ := p.tensor(p.parse(a.last(5).bytes))
+	one := p.varints(fixed(l.numbers, a, 2, typeFloat), a, 3)
+	return strings.TrimSuffix(a.text(1), "_as_tensor"), list{p.varints(fixed(one, a, 7, typeFloat), a, 8), slices.Concat(l.texts, a.texts(4), a.texts(9))}
 }
 
 // list returns the attribute whose name has the prefix: ONNX ends such names with their type.

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,8 +9,8 @@ import (
 
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
-	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -51,7 +52,7 @@ func (g *graph) readTrees(n *node, e *estimator) error {
 	var parts []part
 	for i, vote := range votes {
 		t, output := f.trees[voteTrees[i]], int(voteOutputs[i])
-		if t == nil || t.ids.Number(voteNodes[i]) >= t.size {
+		if t == nil || t.place(voteNodes[i]) == t.size {
 			return errors.New("a vote is for a leaf that is not there")
 		}
 		if t.votes[output] == nil {
@@ -60,7 +61,7 @@ func (g *graph) readTrees(n *node, e *estimator) error {
 			}
 			parts, t.votes[output] = append(parts, part{t, output}), make([]float64, t.size)
 		}
-		t.votes[output][t.ids.Number(voteNodes[i])] += vote
+		t.votes[output][t.place(voteNodes[i])] += vote
 	}
 	factor := 1.0
 	if how := n.value("aggregate_function", table.TextValue("SUM")).Text; how == "AVERAGE" {
@@ -68,16 +69,14 @@ func (g *graph) readTrees(n *node, e *estimator) error {
 	} else if how != "SUM" {
 		return fmt.Errorf("the aggregate_function %s is not supported%s", how, wayOut)
 	}
-	for _, p := range parts {
-		built := trees.Tree{Output: p.output}
-		if built.Nodes, err = f.assemble(p.tree, p.output); err != nil {
-			return err
-		}
+	g.Trees.Trees, err = work.Map(context.Background(), len(parts), func(i int) (built trees.Tree, err error) {
+		built.Output = parts[i].output
+		built.Nodes, err = f.assemble(parts[i].tree, built.Output)
 		built.Scale(factor)
-		g.Trees.Trees = append(g.Trees.Trees, built)
-	}
+		return built, err
+	})
 	g.Summary = "ONNX, " + words.Count(len(f.trees), "tree")
-	return nil
+	return err
 }
 
 // A forest is the parallel lists of all trees' nodes. A tree's nodes stand together, its root first.
@@ -88,12 +87,24 @@ type forest struct {
 	columns                                         int
 }
 
-// A tree is a run of a forest's nodes, which its ids number from the root. Any other id gets a number past its size.
+// A tree is a run of a forest's nodes.
 type tree struct {
 	root, size int
-	ids        num.Numbering
+	// moved has the place of each id that is not that place itself, as nearly all are.
+	moved map[float64]int
+	ids   []float64
 	// votes has each node's, by output.
 	votes map[int][]float64
+}
+
+// place counts from the root to the node with an id. If there is none, it returns the tree's size.
+func (t *tree) place(id float64) int {
+	if at := int(id); 0 <= at && at < t.size && t.ids[at] == id {
+		return at
+	} else if at, found := t.moved[id]; found {
+		return at
+	}
+	return t.size
 }
 
 func newForest(n *node, columns int) (*forest, error) {
@@ -110,12 +121,15 @@ func newForest(n *node, columns int) (*forest, error) {
 	for i, id := range ids {
 		fresh := i == 0 || f.tree[i] != f.tree[i-1]
 		if fresh && f.trees[f.tree[i]] == nil {
-			t = &tree{root: i, votes: map[int][]float64{}}
+			t = &tree{root: i, ids: ids[i:], moved: map[float64]int{}, votes: map[int][]float64{}}
 			f.trees[f.tree[i]] = t
 		}
-		if t.size++; t.ids.Number(id) != i-t.root || fresh && t.root != i {
+		if t.place(id) < t.size || fresh && t.root != i {
 			return nil, errors.New("a tree's nodes do not stand together, or two have one id")
+		} else if id != float64(t.size) {
+			t.moved[id] = t.size
 		}
+		t.size++
 	}
 	return f, nil
 }
@@ -127,7 +141,7 @@ func (f *forest) assemble(t *tree, output int) ([]trees.Node, error) {
 		if f.modes[i] == "LEAF" {
 			return trees.Leaf(votes[id], 0), nil
 		}
-		d := trees.Draft{Left: t.ids.Number(f.yes[i]), Right: t.ids.Number(f.no[i]), Node: trees.Node{
+		d := trees.Draft{Left: t.place(f.yes[i]), Right: t.place(f.no[i]), Node: trees.Node{
 			Feature: int32(f.feature[i]), Threshold: f.threshold[i], MissingLeft: i < len(f.missingIsYes) && f.missingIsYes[i] != 0,
 		}}
 		mode := f.modes[i]

@@ -93,11 +93,7 @@ func newSieve(trees []Tree, features int) *sieve {
 		g.routes = sync.OnceValue(func() []route { return routesOf(g.meshes, int32(j)) })
 		g.first, s.sets = s.sets, s.sets+g.size()
 	}
-	nodes := 0
-	for _, m := range s.meshes {
-		nodes += len(m.Nodes)
-	}
-	workers := work.Workers(nodes >> 13)
+	workers := work.Workers(countNodes(trees) >> 13)
 	work.Share(features, workers, func(_, j int) { s.gauges[j].sort() })
 	work.Share(len(s.meshes), workers, func(_, i int) { s.meshes[i].finish(s.gauges) })
 	slices.SortStableFunc(s.meshes, func(a, b *mesh) int { return a.Output - b.Output })

@@ -109,11 +109,14 @@ func (e *Ensemble) Align() {
 
 // Each visits the trees, in parallel if they have many nodes.
 func (e *Ensemble) Each(visit func(i int, tree Tree)) {
-	nodes := 0
-	for _, tree := range e.Trees {
+	work.Share(len(e.Trees), work.Workers(countNodes(e.Trees)>>13), func(_, i int) { visit(i, e.Trees[i]) })
+}
+
+func countNodes(trees []Tree) (nodes int) {
+	for _, tree := range trees {
 		nodes += len(tree.Nodes)
 	}
-	work.Share(len(e.Trees), work.Workers(nodes>>13), func(_, i int) { visit(i, e.Trees[i]) })
+	return nodes
 }
 
 // First returns the ensemble of the first rounds.

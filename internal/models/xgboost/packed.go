@@ -3,90 +3,119 @@ package xgboost
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"math"
+	"strconv"
 )
 
-// A tree's lists are nearly all of a UBJSON file, so they are read directly and not by way of JSON.
-// Each is packed: big-endian numbers of one type, which a marker names.
+// A tree's lists are nearly all of a file. So they are lifted out before the rest is decoded as
+// JSON, and read later, in parallel. In UBJSON each has numbers of one type, which a marker names.
 var packedLists = map[string]struct {
 	marker byte
-	width  int
-	read   func(t *tree, items []byte)
+	read   func(t *tree, l *list)
 }{
-	"left_children":    {'l', 4, func(t *tree, items []byte) { t.Left = integers[int](items) }},
-	"right_children":   {'l', 4, func(t *tree, items []byte) { t.Right = integers[int](items) }},
-	"split_indices":    {'l', 4, func(t *tree, items []byte) { t.Feature = integers[int32](items) }},
-	"parents":          {'l', 4, func(*tree, []byte) {}},
-	"split_conditions": {'d', 4, func(t *tree, items []byte) { t.Condition = floats(items) }},
-	"sum_hessian":      {'d', 4, func(t *tree, items []byte) { t.Cover = floats(items) }},
-	"loss_changes":     {'d', 4, func(t *tree, items []byte) { t.Gain = floats(items) }},
-	"base_weights":     {'d', 4, func(t *tree, items []byte) { t.BaseWeights = floats(items) }},
-	"default_left":     {'U', 1, func(t *tree, items []byte) { t.DefaultLeft = flags(items) }},
-	"split_type":       {'U', 1, func(t *tree, items []byte) { t.Categorical = flags(items) }},
+	"left_children":    {'l', func(t *tree, l *list) { t.Left = integers[int](l) }},
+	"right_children":   {'l', func(t *tree, l *list) { t.Right = integers[int](l) }},
+	"split_indices":    {'l', func(t *tree, l *list) { t.Feature = integers[int32](l) }},
+	"parents":          {'l', func(*tree, *list) {}},
+	"split_conditions": {'d', func(t *tree, l *list) { t.Condition = l.floats() }},
+	"sum_hessian":      {'d', func(t *tree, l *list) { t.Cover = l.floats() }},
+	"loss_changes":     {'d', func(t *tree, l *list) { t.Gain = l.floats() }},
+	"default_left":     {'U', func(t *tree, l *list) { t.DefaultLeft = l.flags() }},
+	"split_type":       {'U', func(t *tree, l *list) { t.Categorical = l.flags() }},
+	"base_weights": {'d', func(t *tree, l *list) {
+		if t.Params.LeafSize > 1 {
+			t.BaseWeights = l.floats()
+		}
+	}},
+}
+
+// A list is numbers that are not yet read: big-endian, or as text with commas between.
+type list struct {
+	key    string
+	items  []byte
+	count  int
+	isText bool
+	err    error
 }
 
 // packed has the lists of each object that holds any.
-type packed []packedTree
+type packed [][]list
 
-type packedTree struct {
-	// reads give the lists to the tree.
-	reads []func(*tree)
-	nodes int
-}
-
-// pack takes the next value if it is a packed list, or an empty one that can be left out. The object's number is 0 until it has one.
-func (t *transcoder) pack(key []byte, object *int) bool {
-	if empty := "#L\x00\x00\x00\x00\x00\x00\x00\x00"; len(t.in) >= 3+len(empty) && string(t.in[:2]) == "[$" && string(t.in[3:][:len(empty)]) == empty {
-		t.take(3 + len(empty))
-		return true
-	}
-	list, ok := packedLists[string(key)]
-	if !ok || !bytes.HasPrefix(t.in, []byte{'[', '$', list.marker, '#'}) {
-		return false
-	}
-	t.take(4)
-	items := t.take(list.width * min(max(t.length(), -1), len(t.in)+1))
+// add gives an object a list. The object's number is 0 until it has one.
+func (p *packed) add(object *int, l list) {
 	if *object == 0 {
-		t.packed = append(t.packed, packedTree{})
-		*object = len(t.packed)
+		*p = append(*p, make([]list, 0, len(packedLists)))
+		*object = len(*p)
 	}
-	own := &t.packed[*object-1]
-	if own.reads = append(own.reads, func(to *tree) { list.read(to, items) }); string(key) == "left_children" {
-		own.nodes = len(items) / list.width
-	}
-	return true
+	(*p)[*object-1] = append((*p)[*object-1], l)
 }
 
-func (p packed) of(t *tree) packedTree {
+func (p packed) of(t *tree) []list {
 	if 0 < t.Packed && t.Packed <= len(p) {
 		return p[t.Packed-1]
 	}
-	return packedTree{}
+	return nil
 }
 
-func integers[T int | int32](items []byte) []T {
-	values := make([]T, len(items)/4)
-	for i := range values {
-		values[i] = T(int32(binary.BigEndian.Uint32(items[4*i:])))
+// nodes counts a tree's, whether or not its lists are packed.
+func (p packed) nodes(t *tree) int {
+	nodes := len(t.Left)
+	for _, l := range p.of(t) {
+		if l.key == "left_children" {
+			nodes = max(nodes, l.count)
+		}
+	}
+	return nodes
+}
+
+// unpack gives a tree its lists.
+func (p packed) unpack(t *tree) error {
+	for _, l := range p.of(t) {
+		if packedLists[l.key].read(t, &l); l.err != nil {
+			return errors.New("its " + l.key + " is damaged")
+		}
+	}
+	return nil
+}
+
+// read makes a value of each item, which takes some bytes unless it is text.
+func read[T any](l *list, width int, ofBytes func([]byte) T, ofText func(string) (T, error)) []T {
+	values, rest := make([]T, l.count), l.items
+	for i := 0; i < len(values) && l.err == nil; i++ {
+		if !l.isText {
+			values[i] = ofBytes(l.items[width*i:])
+			continue
+		}
+		var item []byte
+		item, rest, _ = bytes.Cut(rest, []byte(","))
+		values[i], l.err = ofText(string(bytes.TrimSpace(item)))
 	}
 	return values
 }
 
-// floats takes NaN for +Inf, as it comes out of JSON.
-func floats(items []byte) []float64 {
-	values := make([]float64, len(items)/4)
-	for i := range values {
-		if values[i] = float64(math.Float32frombits(binary.BigEndian.Uint32(items[4*i:]))); math.IsNaN(values[i]) {
+func integers[T int | int32](l *list) []T {
+	return read(l, 4, func(b []byte) T { return T(int32(binary.BigEndian.Uint32(b))) }, func(text string) (T, error) {
+		n, err := strconv.ParseInt(text, 10, 32)
+		return T(n), err
+	})
+}
+
+// floats takes NaN for +Inf, as [decode] does.
+func (l *list) floats() []float64 {
+	values := read(l, 4, func(b []byte) float64 { return float64(math.Float32frombits(binary.BigEndian.Uint32(b))) },
+		func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+	for i, x := range values {
+		if math.IsNaN(x) {
 			values[i] = math.Inf(1)
 		}
 	}
 	return values
 }
 
-func flags(items []byte) []flag {
-	values := make([]flag, len(items))
-	for i, item := range items {
-		values[i] = item == 1
-	}
-	return values
+func (l *list) flags() []flag {
+	return read(l, 1, func(b []byte) flag { return b[0] == 1 }, func(text string) (flag, error) {
+		set, err := strconv.ParseBool(text)
+		return flag(set), err
+	})
 }

@@ -33,7 +33,7 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 		size := max(1, int(b.Trees[i].Params.LeafSize))
 		if b.Outputs[i] < 0 || b.Outputs[i] > outputs-size {
 			return fmt.Errorf("tree %d is for an output that the model lacks", i)
-		} else if err := m.ReserveNodes(size * max(len(b.Trees[i].Left), lists.of(&b.Trees[i]).nodes)); err != nil {
+		} else if err := m.ReserveNodes(size * lists.nodes(&b.Trees[i])); err != nil {
 			return err
 		}
 	}
@@ -44,8 +44,8 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 			return nil, err
 		}
 		t := b.Trees[i]
-		for _, read := range lists.of(&t).reads {
-			read(&t)
+		if err = lists.unpack(&t); err != nil {
+			return nil, fmt.Errorf("tree %d: %w", i, err)
 		}
 		for k, size := 0, max(1, int(t.Params.LeafSize)); k < size; k++ {
 			tree := trees.Tree{Output: b.Outputs[i] + k}

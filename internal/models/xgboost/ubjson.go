@@ -139,6 +139,26 @@ func (t *transcoder) container(open byte, depth int) {
 	t.out = append(t.out, closing)
 }
 
+// pack takes the next value if it is a list to pack, or an empty one that can be left out.
+func (t *transcoder) pack(key []byte, object *int) bool {
+	if empty := "#L\x00\x00\x00\x00\x00\x00\x00\x00"; len(t.in) >= 3+len(empty) && string(t.in[:2]) == "[$" && string(t.in[3:][:len(empty)]) == empty {
+		t.take(3 + len(empty))
+		return true
+	}
+	kind, ok := packedLists[string(key)]
+	if !ok || !bytes.HasPrefix(t.in, []byte{'[', '$', kind.marker, '#'}) {
+		return false
+	}
+	t.take(4)
+	width := 4
+	if kind.marker == 'U' {
+		width = 1
+	}
+	items := t.take(width * min(max(t.length(), -1), len(t.in)+1))
+	t.packed.add(object, list{key: string(key), items: items, count: len(items) / width})
+	return true
+}
+
 // separate writes a comma, unless nothing has come since the start of the container.
 func (t *transcoder) separate(start int) {
 	if len(t.out) > start {

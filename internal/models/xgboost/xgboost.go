@@ -34,6 +34,8 @@ func Read(content []byte) (*saved.Model, error) {
 		if content, lists, err = fromUBJSON(content); err != nil {
 			return nil, err
 		}
+	} else {
+		content, lists = fromJSON(content)
 	}
 	if err := decode(content, &f); err != nil {
 		return nil, fmt.Errorf("its JSON is damaged or cut short: %w", err)
