@@ -1,11 +1,11 @@
 package xgboost
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // A tree's lists are nearly all of a file. So they are lifted out before the rest is decoded as
@@ -79,43 +79,63 @@ func (p packed) unpack(t *tree) error {
 	return nil
 }
 
-// read makes a value of each item, which takes some bytes unless it is text.
-func read[T any](l *list, width int, ofBytes func([]byte) T, ofText func(string) (T, error)) []T {
-	values, rest := make([]T, l.count), l.items
+// parse reads a list that is text.
+func parse[T any](l *list, item func(string) (T, error)) []T {
+	values, rest := make([]T, l.count), string(l.items)
 	for i := 0; i < len(values) && l.err == nil; i++ {
-		if !l.isText {
-			values[i] = ofBytes(l.items[width*i:])
-			continue
-		}
-		var item []byte
-		item, rest, _ = bytes.Cut(rest, []byte(","))
-		values[i], l.err = ofText(string(bytes.TrimSpace(item)))
+		var text string
+		text, rest, _ = strings.Cut(rest, ",")
+		values[i], l.err = item(strings.TrimSpace(text))
 	}
 	return values
 }
 
 func integers[T int | int32](l *list) []T {
-	return read(l, 4, func(b []byte) T { return T(int32(binary.BigEndian.Uint32(b))) }, func(text string) (T, error) {
-		n, err := strconv.ParseInt(text, 10, 32)
-		return T(n), err
-	})
-}
-
-// floats takes NaN for +Inf, as [decode] does.
-func (l *list) floats() []float64 {
-	values := read(l, 4, func(b []byte) float64 { return float64(math.Float32frombits(binary.BigEndian.Uint32(b))) },
-		func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
-	for i, x := range values {
-		if math.IsNaN(x) {
-			values[i] = math.Inf(1)
-		}
+	if l.isText {
+		return parse(l, func(text string) (T, error) {
+			n, err := strconv.ParseInt(text, 10, 32)
+			return T(n), err
+		})
+	}
+	values := make([]T, l.count)
+	for i := range values {
+		values[i] = T(int32(binary.BigEndian.Uint32(l.items[4*i:])))
 	}
 	return values
 }
 
+func (l *list) floats() []float64 {
+	if l.isText {
+		return parse(l, func(text string) (float64, error) {
+			x, err := strconv.ParseFloat(text, 64)
+			return withoutNaN(x), err
+		})
+	}
+	values := make([]float64, l.count)
+	for i := range values {
+		values[i] = withoutNaN(float64(math.Float32frombits(binary.BigEndian.Uint32(l.items[4*i:]))))
+	}
+	return values
+}
+
+// withoutNaN takes NaN for +Inf, as [decode] does.
+func withoutNaN(x float64) float64 {
+	if math.IsNaN(x) {
+		return math.Inf(1)
+	}
+	return x
+}
+
 func (l *list) flags() []flag {
-	return read(l, 1, func(b []byte) flag { return b[0] == 1 }, func(text string) (flag, error) {
-		set, err := strconv.ParseBool(text)
-		return flag(set), err
-	})
+	if l.isText {
+		return parse(l, func(text string) (flag, error) {
+			set, err := strconv.ParseBool(text)
+			return flag(set), err
+		})
+	}
+	values := make([]flag, l.count)
+	for i, item := range l.items {
+		values[i] = item == 1
+	}
+	return values
 }
