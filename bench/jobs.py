@@ -27,6 +27,9 @@ import xgboost as xgb
 from scipy import stats
 from shapes import Shape, table
 from sklearn import calibration, metrics
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 
 NUMBERS, CATEGORIES = [f"x{j}" for j in range(18)], ["x18", "x19"]
 MOST_SHEET_ROWS = 100_000
@@ -183,6 +186,32 @@ class Files:
             ]
         )
 
+    def trained(self) -> dict[str, Job]:
+        """The cells that need a model of Dossier's own. It is linear, so rows with gaps are dropped."""
+
+        def job(name: str, model: str, peer: BaseEstimator) -> Job:
+            def fit() -> object:
+                frame = pd.get_dummies(self.frame().dropna(), drop_first=True)
+                return peer.fit(frame.drop(columns="y"), frame.y)
+
+            data = "{path: event.parquet, target: y, missing: drop}"
+            (self.folder / f"{name}.yaml").write_text(f"{{data: {data}, model: {model}, analyses: [{name}]}}")
+            return Job(["build", f"{name}.yaml"], [once(fit)])
+
+        search = GridSearchCV(LogisticRegression(), {"C": [1, 0.01, 0.0001]}, scoring="neg_log_loss")
+        return {
+            "coefficients": job("coefficients", "{linear: {}}", LogisticRegression(C=np.inf)),
+            "tuning": job("tuning", "{linear: {l2: [1, 100, 10000]}, cv: {folds: 5}}", search),
+        }
+
+    def prose(self) -> dict[str, Job]:
+        """The cells that read no rows: a summary, and a text and a picture for every 2,500 rows."""
+        (self.folder / "dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>')
+        pair = '{text: "## A part\\n\\nSome *words*.[^a]\\n\\n[^a]: A note."}, {image: {path: dot.svg, alt: A dot}}, '
+        self.frame()[:100].to_parquet(self.folder / "few.parquet")
+        cells = f"analyses: [summary, {pair * (self.rows // 2500)} profile]"
+        return {"prose": Job(self.spec("prose", cells, "few.parquet", model=False), [])}
+
     def commands(self) -> dict[str, Job]:
         """Those that read a report are given one that has every row's prediction."""
         card, rows = (
@@ -197,6 +226,7 @@ class Files:
             "verify": Job(["verify", "_rows"], [], rows),
             "diff": Job(["diff", "_rows", "_rows"], [], rows),
             "comment": Job(["comment", "_rows"], [], rows),
+            "schema": Job(["schema"], []),
         }
 
     def time(self, dossier: str, job: Job, repeats: int) -> str:
@@ -226,7 +256,7 @@ def main() -> None:
     dossier = str(Path(args.dossier).resolve())
     with tempfile.TemporaryDirectory() as scratch:
         sizes = [Files((args.folder or Path(scratch)) / str(rows), rows) for rows in args.rows]
-        jobs = [files.readers() | files.derived() | files.cells() | files.commands() for files in sizes]
+        jobs = [f.readers() | f.derived() | f.cells() | f.trained() | f.prose() | f.commands() for f in sizes]
         print(f"{'rows':13}" + "".join(f"{rows:18,}" for rows in args.rows))
         for name in args.jobs or jobs[0]:
             times = [

@@ -167,7 +167,7 @@ func (s *shelf) Select(_ context.Context, name string, columns ...string) (*tabl
 
 // Query runs one SELECT.
 func (s *shelf) Query(ctx context.Context, text string) (*table.Table, error) {
-	tables, err := s.open(func(name string) bool { return query.Mentions(text, name) })
+	tables, err := s.open(query.Mentions(text))
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"dossier/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 )
 
 var (
@@ -19,7 +18,7 @@ var (
 func Demote(source string, level int) string {
 	var headings []*ast.Heading
 	top := level
-	walk(converter("").Parser().Parse(text.NewReader([]byte(source))), func(n ast.Node) {
+	walk(parse([]byte(source)), func(n ast.Node) {
 		if h, ok := n.(*ast.Heading); ok {
 			headings, top = append(headings, h), min(top, h.Level)
 		}

@@ -7,7 +7,6 @@ import (
 	"dossier/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -20,7 +19,7 @@ func ReplaceImages(source string, replace func(address, alt string) string) stri
 		return source
 	}
 	var images []*ast.Image
-	walk(converter("").Parser().Parse(text.NewReader([]byte(source))), func(n ast.Node) {
+	walk(parse([]byte(source)), func(n ast.Node) {
 		if image, ok := n.(*ast.Image); ok {
 			images = append(images, image)
 		}

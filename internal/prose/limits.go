@@ -78,7 +78,7 @@ func effort(source []byte) (total int) {
 
 // addresses counts the bytes of each link's target, which many may share in the source.
 func addresses(source []byte) (total int) {
-	walk(converter("").Parser().Parse(text.NewReader(source)), func(n ast.Node) {
+	walk(parse(source), func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.Link:
 			total += len(n.Destination) + len(n.Title)

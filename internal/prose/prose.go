@@ -12,6 +12,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"dossier/internal/lazy"
@@ -42,6 +43,10 @@ func converter(scope string) goldmark.Markdown {
 		goldmark.WithExtensions(extension.GFM, extension.NewFootnote(extension.WithFootnoteIDPrefix(scope+":"))))
 }
 
+var unscoped = sync.OnceValue(func() parser.Parser { return converter("").Parser() })
+
+func parse(source []byte) ast.Node { return unscoped().Parse(text.NewReader(source)) }
+
 func walk(root ast.Node, visit func(ast.Node)) {
 	visit(root)
 	for child := root.FirstChild(); child != nil; child = child.NextSibling() {
@@ -57,7 +62,7 @@ type survey struct {
 
 func surveyOf(source string) (s survey) {
 	s.images = map[int]bool{}
-	walk(converter("").Parser().Parse(text.NewReader([]byte(source))), func(n ast.Node) {
+	walk(parse([]byte(source)), func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.CodeBlock, *ast.FencedCodeBlock:
 			s.code = append(s.code, n.Lines().Sliced(0, n.Lines().Len())...)

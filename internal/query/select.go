@@ -38,8 +38,11 @@ func Counting(sql string) string {
 	return `SELECT count(*) AS "rows" FROM (` + strings.TrimRight(uncommented(sql), "; \t\n") + ")"
 }
 
-// Mentions reports whether SQL may name a table or a column.
-func Mentions(sql, name string) bool { return strings.Contains(foldASCII(sql), foldASCII(name)) }
+// Mentions returns the test of whether SQL may name a table or a column.
+func Mentions(sql string) func(name string) bool {
+	folded := foldASCII(sql)
+	return func(name string) bool { return strings.Contains(folded, foldASCII(name)) }
+}
 
 var selectStart = lazy.Regexp(`(?i)^\s*(select|with|values)\b`)
 

@@ -23,13 +23,13 @@ func (list terms) reachOtherRows() bool {
 	return false
 }
 
-// trialRows is how many rows show that an expression is sound, which columns it reads, and whether their values repeat.
-const trialRows = 4096
+// A trial shows that an expression is sound, and which columns it reads. A run shows whether their values repeat, and repays a session.
+const trialRows, runRows = 16, 4096
 
 // quickly gives what plainly does. SQLite takes up to two microseconds for each row,
 // so it is spared plain arithmetic, and rows whose values repeat: a million hold only some thousand dates.
 func (e evaluation) quickly(ctx context.Context, t *table.Table) (Result, error) {
-	if t.Len() < 2*trialRows || AcrossRows(e.expression) {
+	if t.Len() < runRows/2 || AcrossRows(e.expression) {
 		return e.plainly(ctx, t)
 	}
 	result, err := e.plainly(ctx, t.Slice(0, trialRows))
@@ -44,7 +44,9 @@ func (e evaluation) quickly(ctx context.Context, t *table.Table) (Result, error)
 	}
 	if result.Column = compute(e.inBrackets(), read, e.params); result.Column != nil {
 		return result, nil
-	} else if distinct, _ := read.Slice(0, trialRows).Unique(); len(distinct) > trialRows*9/10 {
+	}
+	head := read.Slice(0, min(runRows, t.Len()))
+	if distinct, _ := head.Unique(); len(distinct) > head.Len()*9/10 {
 		result.Column, err = e.inParts(ctx, read)
 		return result, err
 	}
@@ -60,7 +62,7 @@ const mostParts = 4
 
 // inParts gives each thread a run of the rows.
 func (e evaluation) inParts(ctx context.Context, t *table.Table) (*table.Column, error) {
-	count := work.Workers(min(mostParts, t.Len()/trialRows))
+	count := work.Workers(min(mostParts, t.Len()/runRows))
 	runs := work.Blocks{Rows: t.Len(), Size: (t.Len() + count - 1) / count}
 	parts, err := work.Map(ctx, runs.Len(), func(i int) (*table.Column, error) {
 		result, err := e.plainly(ctx, t.Slice(runs.Bounds(i)))

@@ -12,7 +12,7 @@ import (
 )
 
 func TestRepeatedValuesGiveEachRowItsOwnResult(t *testing.T) {
-	const rows = 10 * trialRows
+	const rows = 10 * runRows
 	days, counts, months, positions := make([]string, rows), make([]float64, rows), make([]float64, rows), make([]float64, rows)
 	for row := range rows {
 		day := time.Date(2025, 1, 1+row*row%1009, 0, 0, 0, 0, time.UTC)
@@ -37,7 +37,7 @@ func TestRepeatedValuesGiveEachRowItsOwnResult(t *testing.T) {
 }
 
 func TestShortcutsGiveWhatSQLiteGivesRowByRow(t *testing.T) {
-	const rows = 4*trialRows + 3
+	const rows = 4*runRows + 3
 	x, names := make([]float64, rows), make([]string, rows)
 	for row := range rows {
 		x[row], names[row] = float64(row), []string{"a", "", "b"}[row%3]

@@ -20,18 +20,20 @@ const flagType = "BOOLEAN"
 // allColumns matches the ways to read columns without naming them.
 var allColumns = lazy.Regexp(`(?i)(\b(select|distinct|all)|[,.])\s*\*|\bnatural\b|\bin\b\s*[^\s(]`)
 
+// fewColumns is how many cost little to declare.
+const fewColumns = 32
+
 // expose shows a table to SQL without copying it.
-// Of one that is wider than SQLite allows, it shows the columns that the SQL may name.
+// Of a wide one, it shows only the columns that the SQL may name.
 func expose(db *sqlite3.Conn, source Source, sql string) error {
 	if len(source.Columns) == 0 {
 		return nil
 	}
-	columns, text, readsAll := source.Columns, foldASCII(sql), allColumns().MatchString(uncommented(sql))
+	columns, mentions, readsAll := source.Columns, Mentions(sql), allColumns().MatchString(uncommented(sql))
 	unread := func(c *table.Column) bool {
-		name := foldASCII(c.Name)
-		return !readsAll && !strings.Contains(text, name) && !strings.ContainsAny(name, "\"'`") // a quote in a name is doubled
+		return !readsAll && !mentions(c.Name) && !strings.ContainsAny(c.Name, "\"'`") // a quote in a name is doubled
 	}
-	if len(columns) > maxColumns {
+	if len(columns) > fewColumns {
 		if columns = slices.DeleteFunc(slices.Clone(columns), unread); len(columns) > maxColumns {
 			return &Error{Message: "this SQL reads over 1,999 columns of " + source.Name + ", which is the limit; name those that it needs"}
 		}
