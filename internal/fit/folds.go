@@ -2,6 +2,7 @@
 package fit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 
 	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -40,13 +42,7 @@ func (d Design) Folds(rows []int, k int, seed num.Seed) ([]Fold, error) {
 	if err != nil {
 		return nil, err
 	}
-	folds := make([]Fold, k)
-	for i := range folds {
-		if folds[i], err = d.fold(rows, parts, first+i); err != nil {
-			return nil, err
-		}
-	}
-	return folds, nil
+	return work.Map(context.Background(), k, func(i int) (Fold, error) { return d.fold(rows, parts, first+i) })
 }
 
 // Describe says how rows are split, as in ", stratified by class".
@@ -76,6 +72,7 @@ func (d Design) fold(rows, parts []int, part int) (Fold, error) {
 			}
 		}
 	}
+	f.Train = num.Vector[int](len(rows) - len(f.Test))[:0]
 	for i, row := range rows {
 		if parts[i] != part && (d.Time == nil || d.Time.Numbers[row] < start) {
 			f.Train = append(f.Train, row)
@@ -90,12 +87,12 @@ func (d Design) fold(rows, parts []int, part int) (Fold, error) {
 // deal gives each row a part, so that the parts have about the given shares of the rows.
 func (d Design) deal(rows []int, shares []float64, seed num.Seed) ([]int, error) {
 	units := d.units(rows)
-	if len(units) < len(shares) {
+	if units.count < len(shares) {
 		noun := "row"
 		if d.Group != nil {
 			noun = d.Group.Name + " group"
 		}
-		return nil, fmt.Errorf("%s cannot be cut into %d parts", words.Count(len(units), noun), len(shares))
+		return nil, fmt.Errorf("%s cannot be cut into %d parts", words.Count(units.count, noun), len(shares))
 	}
 	if d.Time != nil {
 		return d.dealInOrder(rows, units, shares)
@@ -103,64 +100,92 @@ func (d Design) deal(rows []int, shares []float64, seed num.Seed) ([]int, error)
 	return d.dealAtRandom(rows, units, shares, seed), nil
 }
 
-// units lists the positions in rows that must stay together, in order of first appearance.
-func (d Design) units(rows []int) [][]int {
+// units are the positions in some rows that must stay together, numbered in order of first appearance.
+type units struct {
+	count int
+	// groups is nil if each row is a unit.
+	groups [][]int
+}
+
+func (d Design) units(rows []int) units {
 	if d.Group == nil {
-		return slices.Collect(slices.Chunk(num.Sequence(len(rows)), 1))
+		return units{count: len(rows)}
 	}
-	var units [][]int
+	var groups [][]int
 	index := map[float64]int{}
 	for i, row := range rows {
 		unit, seen := index[d.Group.Numbers[row]]
 		if !seen {
-			unit = len(units)
+			unit = len(groups)
 			index[d.Group.Numbers[row]] = unit
-			units = append(units, nil)
+			groups = append(groups, nil)
 		}
-		units[unit] = append(units[unit], i)
+		groups[unit] = append(groups[unit], i)
 	}
-	return units
+	return units{len(groups), groups}
+}
+
+func (u units) size(unit int) int {
+	if u.groups == nil {
+		return 1
+	}
+	return len(u.groups[unit])
+}
+
+// members returns the positions in some units, one unit after another.
+func (u units) members(order []int) []int {
+	if u.groups == nil {
+		return order
+	}
+	return slices.Concat(table.Take(u.groups, order)...)
 }
 
 // dealAtRandom takes the units in random order, and gives each to the part
 // that is furthest from its share of the unit's classes, or on a tie of all
 // rows. No label's name plays a part.
-func (d Design) dealAtRandom(rows []int, units [][]int, shares []float64, seed num.Seed) []int {
-	classes, totals := make([]int, len(rows)), make([]float64, max(1, len(d.Target.Classes)))
-	for i, row := range rows {
-		if d.Target.Task != model.Regression {
-			classes[i] = int(d.Target.Values[row])
+func (d Design) dealAtRandom(rows []int, units units, shares []float64, seed num.Seed) []int {
+	order := seed.Stream().Permutation(units.count)
+	members := units.members(order)
+	// Fetched in a loop of their own, the classes come from memory many at a time.
+	classes, totals := make([]uint8, len(rows)), make([]float64, max(1, len(d.Target.Classes)))
+	if d.Target.Task != model.Regression {
+		for n, class := range table.Take(table.Take(d.Target.Values, rows), members) {
+			classes[n] = uint8(class)
 		}
-		totals[classes[i]]++
+	}
+	for _, class := range classes {
+		totals[class]++
 	}
 	parts := make([]int, len(rows))
 	counts, sizes := num.Matrix[float64](len(shares), len(totals)), make([]float64, len(shares))
-	for _, u := range seed.Stream().Permutation(len(units)) {
+	for _, u := range order {
+		own := classes[:units.size(u)]
 		best, least, smallest := 0, math.Inf(1), 0.0
 		for part, share := range shares {
 			fullness := 0.0
-			for _, i := range units[u] {
-				fullness += (counts[part][classes[i]] + 0.5) / (totals[classes[i]] * totals[classes[i]] * share)
+			for _, class := range own {
+				fullness += (counts[part][class] + 0.5) / (totals[class] * totals[class] * share)
 			}
 			if size := sizes[part] / share; fullness < least || fullness == least && size < smallest {
 				best, least, smallest = part, fullness, size
 			}
 		}
-		for _, i := range units[u] {
-			parts[i] = best
-			counts[best][classes[i]]++
+		for n, class := range own {
+			parts[members[n]] = best
+			counts[best][class]++
 			sizes[best]++
 		}
+		classes, members = classes[len(own):], members[len(own):]
 	}
 	return parts
 }
 
 // dealInOrder fills the parts in order of each unit's first time. Units that
 // start at the same time stay together, and every part gets some.
-func (d Design) dealInOrder(rows []int, units [][]int, shares []float64) ([]int, error) {
-	starts := slices.Repeat([]float64{math.Inf(1)}, len(units))
-	for u, unit := range units {
-		for _, i := range unit {
+func (d Design) dealInOrder(rows []int, units units, shares []float64) ([]int, error) {
+	starts := slices.Repeat([]float64{math.Inf(1)}, units.count)
+	for u := range starts {
+		for _, i := range units.members([]int{u}) {
 			starts[u] = min(starts[u], d.Time.Numbers[rows[i]])
 		}
 	}
@@ -184,10 +209,10 @@ func (d Design) dealInOrder(rows []int, units [][]int, shares []float64) ([]int,
 				due += shares[part]
 			}
 		}
-		for _, i := range units[u] {
+		for _, i := range units.members(order[n : n+1]) {
 			parts[i] = part
 		}
-		dealt += len(units[u])
+		dealt += units.size(u)
 	}
 	return parts, nil
 }

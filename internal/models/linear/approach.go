@@ -2,6 +2,7 @@ package linear
 
 import (
 	"context"
+	"math"
 	"slices"
 )
 
@@ -55,6 +56,37 @@ func (f *Fit) approach(ctx context.Context) (done bool, err error) {
 		addScaled(f.beta, step, 1)
 	}
 	return done, nil
+}
+
+// draftRows is how many rows give a Hessian that is nearly that of all, where there are few terms.
+const draftRows, draftSteps = 10_000, 12
+
+// draft takes the first Newton steps in a long table, with Hessians from a part of its rows.
+// Like approach, it only saves time, and it stops at the last point that it has seen to be better.
+func (f *Fit) draft(ctx context.Context) error {
+	every := len(f.rows) / max(draftRows, rowsPerTerm*len(f.beta))
+	if every < 4 {
+		return nil
+	}
+	best, least := slices.Clone(f.beta), math.Inf(1)
+	defer func() { f.beta = best }()
+	for range draftSteps {
+		at, err := f.expand(ctx, false)
+		if err != nil || !(at.loss < least) {
+			return err
+		}
+		best, least = slices.Clone(f.beta), at.loss
+		rough, err := f.estimate(ctx, every, true)
+		if err != nil {
+			return err
+		}
+		step := factorise(rough.hessian).solve(at.descent)
+		if dot(step, at.descent) <= 1e-7*at.loss {
+			break
+		}
+		addScaled(f.beta, step, 1)
+	}
+	return nil
 }
 
 // rowsPerTerm is how many rows give a Hessian that is good enough to start from.

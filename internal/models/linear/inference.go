@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"dossier/internal/num"
+	"dossier/internal/work"
 	"dossier/model"
 )
 
@@ -15,6 +16,10 @@ func (f *Fit) Coefficients() model.Coefficients {
 	fixed := f.target.Outputs() - f.free
 	variance, method, reference := f.variances()
 	c.Method = method
+	spreads := make([]float64, len(f.schema))
+	work.Share(len(f.numbers), work.Workers(len(f.numbers)), func(_, i int) {
+		spreads[f.numeric[i]] = math.Sqrt(num.Variance(f.numbers[i].Numbers, f.target.Weights))
+	})
 	for k := range f.free {
 		add := func(term model.Coefficient, contrast []float64, index int) {
 			term.Output, term.Estimate, term.SE = fixed+k, dot(contrast, f.beta), math.NaN()
@@ -41,7 +46,7 @@ func (f *Fit) Coefficients() model.Coefficients {
 		f.each(func(term, feature, level int) {
 			t, unit := model.Coefficient{Feature: f.schema[feature].Name, Spread: 1}, make([]float64, len(f.beta))
 			if level < 0 {
-				t.Spread = math.Sqrt(num.Variance(f.trainer.Features.Columns[feature].Take(f.rows).Numbers, f.target.Weights))
+				t.Spread = spreads[feature]
 			} else {
 				t.Level, t.Reference = f.schema[feature].Levels[level], f.schema[feature].Levels[0]
 			}

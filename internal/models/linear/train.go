@@ -105,6 +105,8 @@ func (f *Fit) newton(ctx context.Context) error {
 		if done, err := f.approach(ctx); done || err != nil {
 			return err
 		}
+	} else if err := f.draft(ctx); err != nil {
+		return err
 	}
 	step := make([]float64, len(f.beta))
 	for range maxIterations {

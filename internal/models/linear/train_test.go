@@ -70,6 +70,7 @@ var shapes = []shape{
 	{rows: 1500, features: 110, classes: 2, l2: 0.5},
 	{rows: 8200, features: 110, classes: 2, l2: 0.5},
 	{rows: 3000, features: 40, classes: 3, l2: 0.1, weighted: true},
+	{rows: 50_000, features: 5, classes: 2, levels: 3, weighted: true},
 	{rows: 1203, features: 4, classes: 3, l2: 2, weighted: true},
 	{rows: 4500, features: 13, classes: 5, levels: 7},
 }
@@ -81,10 +82,14 @@ func TestAFitSolvesItsNormalEquations(t *testing.T) {
 	}
 }
 
-// The first Hessian comes from a part of the rows, which leaves out the second strip.
+// The first Hessians come from a part of the rows, which leaves out the second strip.
 func TestAFeatureThatVariesInFewRowsIsFitted(t *testing.T) {
-	for _, l2 := range []float64{1e-13, 1} {
-		s := shape{rows: 8200, features: 110, classes: 2, l2: l2}
+	for _, s := range []shape{
+		{rows: 8200, features: 110, classes: 2, l2: 1e-13},
+		{rows: 8200, features: 110, classes: 2, l2: 1},
+		{rows: 50_000, features: 4, classes: 2},
+		{rows: 50_000, features: 4, classes: 2, l2: 1e-6},
+	} {
 		trainer := s.trainer()
 		columns := trainer.Features.Columns
 		copy(columns[1].Numbers, columns[0].Numbers[:stripRows])
