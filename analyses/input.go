@@ -242,7 +242,9 @@ func Sample(all model.Trial, count int, seed uint64) model.Trial {
 	}
 	var weighty, weightless []int
 	for _, row := range num.Seed(seed).For("rows").Stream().Permutation(n) {
-		if num.Weight(all.Target.Weights, row) > 0 {
+		if len(weighty) == count {
+			break
+		} else if num.Weight(all.Target.Weights, row) > 0 {
 			weighty = append(weighty, row)
 		} else {
 			weightless = append(weightless, row)

@@ -8,6 +8,7 @@ import (
 	"dossier/analyses/internal/groups"
 	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -137,10 +138,9 @@ func (p *plot) rank(score func(rows []int) float64) error {
 	}
 	which := "first"
 	if unordered {
-		var scores []float64
-		for _, rows := range split(p.x, p.rows) {
-			scores = append(scores, -score(rows))
-		}
+		parts := split(p.x, p.rows)
+		scores := make([]float64, len(parts))
+		work.Share(len(parts), work.Workers(len(parts)), func(_, i int) { scores[i] = -score(parts[i]) })
 		p.x.arrange(num.Order(scores))
 		which = "highest"
 	}

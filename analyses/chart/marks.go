@@ -8,6 +8,7 @@ import (
 	"dossier/document"
 	"dossier/internal/num"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/table"
 )
 
@@ -163,20 +164,23 @@ func (p *plot) boxes() error {
 	if err := p.rank(p.median); err != nil {
 		return err
 	}
-	beyond := 0
+	var boxes [][]int
 	for _, series := range p.series() {
-		for _, rows := range split(p.x, series) {
-			sorted, d := num.Sorted(table.Take(p.y.values, rows)), p.datum(rows[0])
-			outlier := d
-			d.low, d.y, d.high, d.rows = num.Quantile(sorted, 0.25), num.Quantile(sorted, 0.5), num.Quantile(sorted, 0.75), float64(len(rows))
-			reach := float64(1.5 * (d.high - d.low))
-			first, _ := slices.BinarySearch(sorted, d.low-reach)
-			end, _ := slices.BinarySearch(sorted, math.Nextafter(d.high+reach, math.Inf(1)))
-			d.least, d.most = min(sorted[first], d.low), max(sorted[end-1], d.high)
-			p.data, beyond = append(p.data, d), beyond+first+len(sorted)-end
-			for _, outlier.y = range slices.Concat(p.y.thin(sorted[:first]), p.y.thin(sorted[end:])) {
-				p.outliers = append(p.outliers, outlier)
-			}
+		boxes = append(boxes, split(p.x, series)...)
+	}
+	values, beyond := make([][]float64, len(boxes)), 0
+	work.Share(len(boxes), work.Workers(len(boxes)), func(_, i int) { values[i] = num.Sorted(table.Take(p.y.values, boxes[i])) })
+	for i, sorted := range values {
+		d := p.datum(boxes[i][0])
+		outlier := d
+		d.low, d.y, d.high, d.rows = num.Quantile(sorted, 0.25), num.Quantile(sorted, 0.5), num.Quantile(sorted, 0.75), float64(len(boxes[i]))
+		reach := float64(1.5 * (d.high - d.low))
+		first, _ := slices.BinarySearch(sorted, d.low-reach)
+		end, _ := slices.BinarySearch(sorted, math.Nextafter(d.high+reach, math.Inf(1)))
+		d.least, d.most = min(sorted[first], d.low), max(sorted[end-1], d.high)
+		p.data, beyond = append(p.data, d), beyond+first+len(sorted)-end
+		for _, outlier.y = range slices.Concat(p.y.thin(sorted[:first]), p.y.thin(sorted[end:])) {
+			p.outliers = append(p.outliers, outlier)
 		}
 	}
 	p.note("A box holds the middle half, with a line at the median. Whiskers reach the last values within 1.5 box lengths.")

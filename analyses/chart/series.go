@@ -73,6 +73,9 @@ func (p *plot) splitSeries() error {
 
 // series returns the rows of each panel and colour that has any.
 func (p *plot) series() [][]int {
+	if p.facet.kind == absent && p.colour.kind == absent && len(p.rows) > 0 {
+		return [][]int{slices.Clone(p.rows)}
+	}
 	colours := max(len(p.colour.levels), 1)
 	all := make([][]int, colours*max(len(p.facet.levels), 1))
 	for _, row := range p.rows {

@@ -10,6 +10,7 @@ import (
 	"dossier/internal/num"
 	"dossier/internal/resample"
 	"dossier/internal/words"
+	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
@@ -84,9 +85,14 @@ func (o *Options) inMemory(ctx context.Context, in *analyses.Input, r *analyses.
 	if err != nil {
 		return measures{}, err
 	}
-	resamples := analyses.Resamples(o.Resamples, len(s.Rows))
-	estimates, err := analyses.Estimates(ctx, s.Target, resamples, num.Seed(in.Seed), in.Scorers(s.Holdout)...)
-	return measures{s, resamples, estimates, metric.Baselines(s.Target)}, err
+	found := measures{Scored: s, resamples: analyses.Resamples(o.Resamples, len(s.Rows))}
+	work.All(
+		func() {
+			found.estimates, err = analyses.Estimates(ctx, s.Target, found.resamples, num.Seed(in.Seed), in.Scorers(s.Holdout)...)
+		},
+		func() { found.baselines = metric.Baselines(s.Target) },
+	)
+	return found, err
 }
 
 func (o *Options) inEngine(ctx context.Context, in *analyses.Input, r *analyses.Result) (measures, error) {

@@ -113,13 +113,17 @@ var (
 // identifies reports whether a column names rows instead of describing them. It
 // looks at the main file's rows before any filter.
 func (l *Loader) identifies(c *table.Column) bool {
-	if first := slices.Index(l.isTest, true); first >= 0 {
-		c = c.Like(c.Numbers[:first])
+	upTo := func(rows int) *table.Column {
+		if first := slices.Index(l.isTest[:rows], true); first >= 0 {
+			rows = first
+		}
+		return c.Like(c.Numbers[:rows])
 	}
-	named := identifierName().MatchString(c.Name)
 	// Most columns have a fraction or repeat a value at once, which settles it cheaply.
-	head := c.Like(c.Numbers[:min(c.Len(), 2000)])
-	if c.Kind == table.Flag || !head.Whole() || !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() || !c.Whole() {
+	named, head := identifierName().MatchString(c.Name), upTo(min(c.Len(), 2000))
+	if c.Kind == table.Flag || !head.Whole() || !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() {
+		return false
+	} else if c = upTo(c.Len()); !c.Whole() {
 		return false
 	}
 	present := num.Sorted(c.Numbers)

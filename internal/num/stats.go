@@ -9,6 +9,8 @@ package num
 import (
 	"math"
 	"slices"
+
+	"dossier/internal/work"
 )
 
 // Sequence returns 0, 1 … n−1.
@@ -46,15 +48,16 @@ func Vector[T any](n int) []T {
 	return values
 }
 
-// Matrix returns zeroed rows. Short ones share allocations of about two million entries.
+// Matrix returns zeroed rows. Short ones share allocations of about half a million entries, which are cleared in parallel.
 func Matrix[T any](rows, columns int) [][]T {
-	matrix := make([][]T, rows)
-	for some := range slices.Chunk(matrix, 1+2<<20/max(1, columns)) {
-		flat := Vector[T](len(some) * columns)
-		for i := range some {
-			some[i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
+	matrix, blocks := make([][]T, rows), work.Blocks{Rows: rows, Size: 1 + 1<<19/max(1, columns)}
+	work.Share(blocks.Len(), work.Workers(blocks.Len()), func(_, block int) {
+		start, end := blocks.Bounds(block)
+		flat := Vector[T]((end - start) * columns)
+		for i := range end - start {
+			matrix[start+i] = flat[i*columns : (i+1)*columns : (i+1)*columns]
 		}
-	}
+	})
 	return matrix
 }
 

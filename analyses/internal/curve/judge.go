@@ -60,8 +60,8 @@ func Judge(ctx context.Context, in *analyses.Input, panels []*Panel, sample mode
 		overall = append(overall, num.Variance(predictions, sample.Target.Weights))
 	}
 	whole := in.Whole.Features.ByName()
+	work.Share(len(panels), work.Workers(len(panels)), func(_, j int) { panels[j].findSparseEnds(whole[panels[j].Feature.Name]) })
 	for _, p := range panels {
-		p.findSparseEnds(whole[p.Feature.Name])
 		for output, values := range p.Values {
 			f := p.formOf(output, overall[output])
 			row := Shape{p.Feature.Name, in.Target.Class(output), f.shape.String(), math.NaN(), math.NaN(), slices.Max(values) - slices.Min(values), p.evidence, p.below, p.above}

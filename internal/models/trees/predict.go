@@ -47,17 +47,25 @@ func (e *Ensemble) start(rows int) [][]float64 {
 	return raw
 }
 
-// For predictions to repay making a sieve, it takes sieveRows plus two for each of
-// a tree's nodes, and sieveTrees plus one for every three features.
+// For predictions to repay using a sieve, it takes sieveRows, and sieveTrees plus one for every three features.
 const (
 	sieveRows  = blockRows / 4
 	sieveTrees = 8
 )
 
+func (e *Ensemble) worthSieving(rows int) bool {
+	if len(e.Trees) < sieveTrees+len(e.Features)/3 {
+		return false
+	} else if e.sieved.Load() == nil { // making it takes two more for each of a tree's nodes
+		rows -= 2 * countNodes(e.Trees) / len(e.Trees)
+	}
+	return rows >= sieveRows
+}
+
 // advance adds the trees to the raw scores, and writes their responses.
 func (e *Ensemble) advance(ctx context.Context, columns, raw, responses [][]float64) error {
 	rows := len(raw[0])
-	s := e.sieve(len(e.Trees) >= sieveTrees+len(columns)/3 && rows >= sieveRows+2*countNodes(e.Trees)/len(e.Trees))
+	s := e.sieve(e.worthSieving(rows))
 	if err := addListed(ctx, s.listed, columns, raw); err != nil {
 		return err
 	}

@@ -59,8 +59,8 @@ func (e *Ensemble) sieve(worthwhile bool) *sieve {
 	if !worthwhile {
 		return &sieve{listed: e.Trees}
 	}
-	e.sieving.Do(func() { e.sieved = newSieve(e.Trees, len(e.Features)) })
-	return e.sieved
+	e.sieving.Do(func() { e.sieved.Store(newSieve(e.Trees, len(e.Features))) })
+	return e.sieved.Load()
 }
 
 // routes returns a feature's route through each tree that tests it.

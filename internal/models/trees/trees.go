@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"dossier/internal/models/link"
 	"dossier/internal/work"
@@ -22,7 +23,7 @@ type Ensemble struct {
 	Trees []Tree
 
 	sieving sync.Once
-	sieved  *sieve
+	sieved  atomic.Pointer[sieve]
 }
 
 // A Tree adds to one output. Its first node is the root, and children come after their parents.

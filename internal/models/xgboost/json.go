@@ -38,9 +38,10 @@ func fromJSON(in []byte) (out []byte, lists packed) {
 // stringLength takes text that starts with a quote.
 func stringLength(text []byte) int {
 	for at := 1; at < len(text); at++ {
-		if text[at] == '\\' {
+		switch text[at] {
+		case '\\':
 			at++
-		} else if text[at] == '"' {
+		case '"':
 			return at + 1
 		}
 	}
