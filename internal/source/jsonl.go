@@ -17,9 +17,9 @@ import (
 // Objects is the syntax of JSON Lines. It also takes the bare NaN and Infinity that Python writes.
 type objects struct {
 	key string
-	// names has the keys known so far, and places the position of each.
-	names  []string
-	places map[string]int
+	// names has the keys known so far, heads the usual way to write each, and places the position of each.
+	names, heads []string
+	places       map[string]int
 
 	// fresh has the first line and position of each key met since.
 	fresh map[string][2]int
@@ -36,6 +36,8 @@ func (f *recordFile) layOutObjects(head chunk) (scan, error) {
 		})
 		for _, name := range names {
 			o.places[name], o.names = len(o.names), append(o.names, name)
+			quoted, _ := json.Marshal(name) // a string always encodes
+			o.heads = append(o.heads, string(quoted)+":")
 		}
 		clear(o.fresh)
 		return f.addColumns(names)
@@ -75,17 +77,14 @@ func (o *objects) records(c chunk, visit func([]field, int) error) error {
 		clear(fields)
 		ok := l.take('{')
 		for i, more := 0, ok && !l.take('}'); more; i++ {
-			var name []byte
 			var value field
-			if name, ok = l.quoted(); ok && l.take(':') {
+			j, keyed, err := o.readKey(&l, line, i)
+			if ok = keyed; ok {
 				value, ok = l.value()
-			} else {
-				ok = false
 			}
 			if !ok {
 				break
 			}
-			j, err := o.placeOf(name, line, i)
 			if err != nil {
 				return err
 			} else if j >= 0 && lines[j] == line {
@@ -106,6 +105,19 @@ func (o *objects) records(c chunk, visit func([]field, int) error) error {
 	return nil
 }
 
+// readKey reads a line's ith key with its colon, and returns what placeOf does. Most lines have the same keys in the same order.
+func (o *objects) readKey(l *jsonLine, line, i int) (j int, ok bool, err error) {
+	if i < len(o.heads) && l.takeAll(o.heads[i]) {
+		return i, true, nil
+	}
+	key, ok := l.quoted()
+	if !ok || !l.take(':') {
+		return -1, false, nil
+	}
+	j, err = o.placeOf(key, line, i)
+	return j, true, err
+}
+
 // placeOf returns the column of a line's ith key, or notes a new one and returns -1.
 func (o *objects) placeOf(key []byte, line, i int) (int, error) {
 	if i < len(o.names) && o.names[i] == string(key) {
@@ -124,113 +136,4 @@ func (o *objects) placeOf(key []byte, line, i int) (int, error) {
 		return -1, errTooWide
 	}
 	return -1, nil
-}
-
-// A jsonLine is read from the front.
-type jsonLine struct {
-	text []byte
-	at   int
-}
-
-// peek returns the next byte that is no space, or 0 at the end.
-func (l *jsonLine) peek() byte {
-	for ; l.at < len(l.text); l.at++ {
-		if c := l.text[l.at]; c != ' ' && c != '\t' {
-			return c
-		}
-	}
-	return 0
-}
-
-func (l *jsonLine) take(c byte) bool {
-	if l.peek() != c {
-		return false
-	}
-	l.at++
-	return true
-}
-
-// quoted reads a string, and trims it.
-func (l *jsonLine) quoted() (text []byte, ok bool) {
-	if l.peek() != '"' {
-		return nil, false
-	}
-	start, escaped := l.at, false
-	for end := start + 1; end < len(l.text); end++ {
-		switch c := l.text[end]; {
-		case c == '\\':
-			end, escaped = end+1, true
-		case c == '"' && escaped:
-			var plain string
-			err := json.Unmarshal(l.text[start:end+1], &plain)
-			l.at = end + 1
-			return bytes.TrimSpace([]byte(plain)), err == nil
-		case c == '"':
-			l.at = end + 1
-			return bytes.TrimSpace(l.text[start+1 : end]), true
-		}
-	}
-	return nil, false
-}
-
-var someList = field{[]byte("[…]"), nested}
-
-func (l *jsonLine) value() (f field, ok bool) {
-	switch l.peek() {
-	case '"':
-		f.text, ok = l.quoted()
-		return f, ok
-	case '[', '{':
-		return someList, l.skipNested()
-	}
-	start, end := l.at, l.at
-	for end < len(l.text) && l.text[end] != ',' && l.text[end] != '}' && l.text[end] != ' ' && l.text[end] != '\t' {
-		end++
-	}
-	switch text := l.text[start:end]; string(text) {
-	case "null", "NaN":
-	case "true", "false":
-		f.text = text
-	case "Infinity", "-Infinity":
-		f = field{text, number}
-	default:
-		if f = (field{text, number}); !isJSONNumber(text) {
-			return f, false
-		}
-	}
-	l.at = end
-	return f, true
-}
-
-func isJSONNumber(text []byte) bool {
-	digits, points := bytes.TrimPrefix(text, []byte("-")), 0
-	for _, c := range digits {
-		if c == '.' {
-			points++
-		} else if c-'0' > 9 {
-			return isDigit(rune(digits[0])) && json.Valid(text)
-		}
-	}
-	return points <= 1 && len(digits) > points
-}
-
-func (l *jsonLine) skipNested() bool {
-	for depth := 0; ; {
-		switch l.peek() {
-		case 0:
-			return false
-		case '"':
-			if _, ok := l.quoted(); !ok {
-				return false
-			}
-			continue
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-		if l.at++; depth == 0 {
-			return true
-		}
-	}
 }
