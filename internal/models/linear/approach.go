@@ -2,13 +2,12 @@ package linear
 
 import (
 	"context"
-	"math"
 	"slices"
 )
 
 // approachSteps is about as many gradients as a few Hessians cost. The first Hessian does
 // not know which classes are alike, so a fit of several that is still far off at renewalStep takes another.
-const approachSteps, renewalStep = 40, 8
+const approachSteps, renewalStep = 30, 8
 
 // arrived is stricter than settled, as no Newton step need follow, and standard errors come from the point reached.
 const arrived = 1e-8 * settled
@@ -23,14 +22,17 @@ func (f *Fit) costly() bool {
 // it corrects the first by the changes in the gradient (Nocedal's L-BFGS, 1980).
 // It only saves time. Newton's method goes on from wherever it stops, unless the
 // fit is done: it has arrived, and has a penalty, so that no intervals need the last Hessian.
-func (f *Fit) approach(ctx context.Context) (done bool, err error) {
-	first, at, err := f.setOut(ctx)
+// If first is nil, all the rows give it.
+func (f *Fit) approach(ctx context.Context, first factor, steps int) (done bool, err error) {
+	at, err := f.expand(ctx, first == nil)
 	if err != nil {
 		return false, err
+	} else if first == nil {
+		first = factorise(at.hessian)
 	}
 	var history []secant
 	step := first.solve(at.descent)
-	for i := 0; i < approachSteps && dot(step, at.descent) > arrived*at.loss; i++ {
+	for i := 0; i < steps && dot(step, at.descent) > arrived*at.loss; i++ {
 		before := slices.Clone(f.beta)
 		addScaled(f.beta, step, 1)
 		renew := i == renewalStep && f.free > 1 && dot(step, at.descent) > 1e-5*at.loss
@@ -56,54 +58,6 @@ func (f *Fit) approach(ctx context.Context) (done bool, err error) {
 		addScaled(f.beta, step, 1)
 	}
 	return done, nil
-}
-
-// draftRows is how many rows give a Hessian that is nearly that of all, where there are few terms.
-const draftRows, draftSteps = 10_000, 12
-
-// draft takes the first Newton steps in a long table, with Hessians from a part of its rows.
-// Like approach, it only saves time, and it stops at the last point that it has seen to be better.
-func (f *Fit) draft(ctx context.Context) error {
-	every := len(f.rows) / max(draftRows, rowsPerTerm*len(f.beta))
-	if every < 4 {
-		return nil
-	}
-	best, least := slices.Clone(f.beta), math.Inf(1)
-	defer func() { f.beta = best }()
-	for range draftSteps {
-		at, err := f.expand(ctx, false)
-		if err != nil || !(at.loss < least) {
-			return err
-		}
-		best, least = slices.Clone(f.beta), at.loss
-		rough, err := f.estimate(ctx, every, true)
-		if err != nil {
-			return err
-		}
-		step := factorise(rough.hessian).solve(at.descent)
-		if dot(step, at.descent) <= 1e-7*at.loss {
-			break
-		}
-		addScaled(f.beta, step, 1)
-	}
-	return nil
-}
-
-// rowsPerTerm is how many rows give a Hessian that is good enough to start from.
-const rowsPerTerm = 24
-
-// setOut returns a first Hessian, and the expansion at the start. Where rows abound, a part of them gives the Hessian.
-func (f *Fit) setOut(ctx context.Context) (factor, expansion, error) {
-	// A part may lack a rare level, or fail to tell two terms apart.
-	if every := min(len(f.rows)/(rowsPerTerm*f.terms), 8); every > 1 && f.categorical == nil {
-		rough, err := f.estimate(ctx, every, true)
-		if first := factorise(rough.hessian); err != nil || first.rank() == len(first) {
-			at, err := f.expand(ctx, false)
-			return first, at, err
-		}
-	}
-	at, err := f.expand(ctx, true)
-	return factorise(at.hessian), at, err
 }
 
 // A secant is a step, the change in the gradient along it, and the product of the two.

@@ -73,8 +73,8 @@ func (t Trainer) Train(ctx context.Context, rows []int, _ int, _ uint64, tick fu
 	if t.Target.Task == model.Multiclass && t.L2 == 0 {
 		f.free--
 	}
-	f.beta, f.loss = make([]float64, f.free*f.terms), math.Inf(1)
-	solve := f.newton
+	f.beta = make([]float64, f.free*f.terms)
+	solve := f.leastLogLoss
 	if t.Target.Task == model.Regression {
 		solve = f.leastSquares
 	}
@@ -100,19 +100,28 @@ func (f *Fit) leastSquares(ctx context.Context) error {
 	return nil
 }
 
-func (f *Fit) newton(ctx context.Context) error {
-	if f.costly() {
-		if done, err := f.approach(ctx); done || err != nil {
-			return err
-		}
-	} else if err := f.draft(ctx); err != nil {
+func (f *Fit) leastLogLoss(ctx context.Context) error {
+	if done, err := f.hasten(ctx); done || err != nil {
 		return err
 	}
+	clear(f.beta)
+	if f.costly() {
+		if done, err := f.approach(ctx, nil, approachSteps); done || err != nil {
+			return err
+		}
+	}
+	_, err := f.newton(ctx, maxIterations)
+	return err
+}
+
+// newton goes on from the present coefficients, and reports whether they have settled.
+func (f *Fit) newton(ctx context.Context, iterations int) (bool, error) {
 	step := make([]float64, len(f.beta))
-	for range maxIterations {
+	f.loss = math.Inf(1)
+	for range iterations {
 		at, err := f.expand(ctx, true)
 		if err != nil {
-			return err
+			return false, err
 		}
 		if !improved(at.loss, f.loss) { // it overshot: take half back
 			addScaled(step, step, -0.5)
@@ -123,10 +132,10 @@ func (f *Fit) newton(ctx context.Context) error {
 		step = f.hessian.solve(at.descent)
 		addScaled(f.beta, step, 1)
 		if dot(step, at.descent) <= settled*at.loss {
-			break
+			return true, nil
 		}
 	}
-	return nil
+	return false, nil
 }
 
 func (f *Fit) model() *Model {

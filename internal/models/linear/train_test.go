@@ -100,6 +100,27 @@ func TestAFeatureThatVariesInFewRowsIsFitted(t *testing.T) {
 	}
 }
 
+// The part has one of the rare rows, so its Hessian makes the step for their feature far too long.
+func TestARareFeatureThatAPartMisjudgesIsFitted(t *testing.T) {
+	for _, s := range []shape{
+		{rows: 60_000, features: 4, classes: 2},
+		{rows: 60_000, features: 4, classes: 3},
+		{rows: 60_000, features: 4, classes: 2, l2: 1e-6},
+		{rows: 21_000, features: 104, classes: 2},
+	} {
+		trainer := s.trainer()
+		rare := trainer.Features.Columns[2].Numbers
+		clear(rare)
+		for row := stripRows - 1; row < 2*stripRows; row++ {
+			rare[row] = 1
+			if row%3 == 0 {
+				trainer.Target.Values[row] = 1
+			}
+		}
+		checkBalance(t, s, trainer)
+	}
+}
+
 func checkBalance(t *testing.T, s shape, trainer Trainer) {
 	t.Helper()
 	f, target := train(t, trainer), trainer.Target
