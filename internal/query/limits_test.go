@@ -41,7 +41,7 @@ func TestSQLReadsTheNamedColumnsOfAVeryWideTable(t *testing.T) {
 	result, err := Select(t.Context(), sources, "SELECT x2999 * x2 + count(*) AS n FROM data", params)
 	check.OK(t, err)
 	check.Near(t, "n", result.Columns[0].Numbers, []float64{5999}, 0)
-	for _, sql := range []string{"SELECT * FROM data", "SELECT 1, d.* FROM data d", "SELECT 1 FROM data NATURAL JOIN data", "SELECT max(" + strings.Join(wide.Names(), ", ") + ") FROM data"} {
+	for _, sql := range []string{"SELECT * FROM data", "SELECT \v\ufeff* FROM data", "SELECT 1, d.* FROM data d", "SELECT 1 FROM data NATURAL JOIN data", "SELECT max(" + strings.Join(wide.Names(), ", ") + ") FROM data"} {
 		_, err = Select(t.Context(), sources, sql, params)
 		check.Fails(t, err, "over 1,999 columns")
 	}

@@ -17,8 +17,8 @@ const rowColumn = "dossier row"
 // flagType marks the columns of true and false, so that a SELECT can give them back as such.
 const flagType = "BOOLEAN"
 
-// allColumns matches the ways to read columns without naming them.
-var allColumns = lazy.Regexp(`(?i)(\b(select|distinct|all)|[,.])\s*\*|\bnatural\b|\bin\b\s*[^\s(]`)
+// allColumns matches the ways to read columns without naming them. To SQLite, a byte-order mark is a space.
+var allColumns = lazy.Regexp(`(?i)(\b(select|distinct|all)|[,.])[\s\v\x{feff}]*\*|\bnatural\b|\bin\b\s*[^\s(]`)
 
 // fewColumns is how many cost little to declare.
 const fewColumns = 32
