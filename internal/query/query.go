@@ -121,10 +121,6 @@ func (s *session) checkReads(expression string) error {
 
 var errTooLong = &Error{Message: "this gives whole numbers too long to keep exactly; use CAST(… AS TEXT)"}
 
-func errMixed(text string) error {
-	return &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", text)}
-}
-
 // collect puts each value in its row. A window function may return the rows in another order.
 func (s *session) collect(statement *sqlite3.Stmt, rows int, shared *allowance) (*table.Column, error) {
 	numbers, count, room := make([]float64, rows), 0, 0
@@ -161,7 +157,7 @@ func (s *session) collect(statement *sqlite3.Stmt, rows int, shared *allowance) 
 	case tooLong && s.readsText(): // they may be codes, which must not collide
 		return nil, errTooLong
 	case first >= 0 && someNumber:
-		return nil, errMixed(texts[first])
+		return nil, &Error{Message: fmt.Sprintf("this gives numbers in some rows and text in others, such as %q; use CAST to make them alike", texts[first])}
 	case first >= 0:
 		return table.Texts("", texts), nil
 	}

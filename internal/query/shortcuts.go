@@ -68,12 +68,15 @@ func (e evaluation) inParts(ctx context.Context, t *table.Table) (*table.Column,
 		result, err := e.plainly(ctx, t.Slice(runs.Bounds(i)))
 		return result.Column, err
 	})
-	if err != nil {
+	holds := func(kind table.Kind) bool {
+		return slices.ContainsFunc(parts, func(c *table.Column) bool { return c.Kind == kind && c.Gaps() < c.Len() })
+	}
+	if err == nil && (!holds(table.Number) || !holds(table.Text)) {
+		return table.Concat(parts...), nil
+	} else if count == 1 {
 		return nil, err
 	}
-	hasNumbers := slices.ContainsFunc(parts, func(c *table.Column) bool { return c.Kind == table.Number && c.Gaps() < c.Len() })
-	if i := slices.IndexFunc(parts, func(c *table.Column) bool { return c.Kind == table.Text }); i >= 0 && hasNumbers {
-		return nil, errMixed(parts[i].Decode(parts[i].Distinct(1)[0]).Text)
-	}
-	return table.Concat(parts...), nil
+	// One run finds the fault again, so that the thread count does not choose the message.
+	result, err := e.plainly(ctx, t)
+	return result.Column, err
 }

@@ -48,6 +48,7 @@ func TestShortcutsGiveWhatSQLiteGivesRowByRow(t *testing.T) {
 		"x / (x - 9000) > 2", "upper(name)", "name || x", "sqrt(x)", "CASE WHEN x > 12000 THEN name END", "CASE WHEN x < 10 THEN x END",
 		"x * x * x * x + 1 - x * x * x * x", // past 2⁵³ only in the later rows
 		"CASE WHEN x < 10 THEN 1 WHEN x > 12000 THEN name END",
+		"CASE WHEN x < 12000 THEN name || x ELSE x END", // the message has the first text of all
 		"CAST(CASE WHEN x > 12000 THEN name END AS REAL)",
 	} {
 		e := evaluation{"", expression, params}
