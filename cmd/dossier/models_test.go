@@ -37,12 +37,12 @@ func field(number protowire.Number, parts ...string) string {
 }
 
 // onnx writes a linear model of an input of some width, after steps of an operator that each take the last one's output twice.
-func onnx(width uint64, operator string, steps int) string {
+func onnx(width uint64, operator string, steps int, attributes ...string) string {
 	name := func(i int) string { return fmt.Sprint("t", i) }
 	nodes := series(steps, "", func(i int) string {
 		return field(1, field(1, name(i)), field(1, name(i)), field(2, name(i+1)), field(4, operator), field(5, field(1, "axis"), "\x18\x01"))
 	})
-	last := field(1, field(1, name(steps)), field(2, "y"), field(4, "LinearRegressor"), field(5, field(1, "coefficients"), field(7, "\x00\x00\x80\x3f")))
+	last := field(1, field(1, name(steps)), field(2, "y"), field(4, "LinearRegressor"), field(5, field(1, "coefficients"), field(7, "\x00\x00\x80\x3f")), strings.Join(attributes, ""))
 	shape := field(2, field(1), field(1, "\x08"+string(protowire.AppendVarint(nil, width))))
 	return "\x08\x08" + field(7, nodes, last, field(11, field(1, name(0)), field(2, field(1, "\x08\x01", shape))), field(12, field(1, "y"))) + field(8)
 }
@@ -72,6 +72,7 @@ func TestAModelPastALimitIsRefused(t *testing.T) {
 		"depth":            saved("5,000 levels", xgboost(comb(100_000))),
 		"categories":       saved("500 million", xgboost(categories)),
 		"trees' levels":    saved("model: its categorical splits", forest), // and no tree, which would depend on the threads
+		"unclosed list":    saved("damaged", xgboost(comb(1)+`, "parents": [0, 0, 0, "split_type": [1, 0, 0]`)),
 		"UBJSON length":    saved("damaged", "{i\x07learner[$d#L\x7f\xff\xff\xff\xff\xff\xff\xff"),
 		"UBJSON nesting":   saved("damaged", "{i\x07learner"+strings.Repeat("[", 1_000_000)),
 		"UBJSON nulls":     saved("damaged", "{i\x07learner["+strings.Repeat("[$Z#l\x00\x08\x00\x00", 200_000)),
@@ -80,6 +81,7 @@ func TestAModelPastALimitIsRefused(t *testing.T) {
 		"LightGBM bitsets": saved("500 million", lightgbm(1, bitsets)),
 		"CatBoost depth":   saved("limit is 16", fmt.Sprintf(catboost, "RMSE", "0", times(64, "{}"))),
 		"CatBoost classes": saved("limit is 100", fmt.Sprintf(catboost, "MultiClass", times(100_000, "0"), "")),
+		"ONNX attributes":  saved("damaged", onnx(1, "", 0, strings.Repeat(field(5), 1_000_000))),
 		"ONNX width":       saved("limit is 100,000", onnx(2_000_000_000, "", 0)),
 		"ONNX widening":    saved("2 million columns", onnx(1, "Concat", 60)),
 		"ONNX doubling":    saved("1,000 steps", onnx(1, "Add", 60)),

@@ -146,7 +146,7 @@ func (u units) members(order []int) []int {
 func (d Design) dealAtRandom(rows []int, units units, shares []float64, seed num.Seed) []int {
 	order := seed.Stream().Permutation(units.count)
 	members := units.members(order)
-	// Fetched in a loop of their own, the classes come from memory many at a time.
+	// Fetched in a loop of their own, the classes come from memory many at a time. A byte holds model.MaxClasses.
 	classes, totals := make([]uint8, len(rows)), make([]float64, max(1, len(d.Target.Classes)))
 	if d.Target.Task != model.Regression {
 		for n, class := range table.Take(table.Take(d.Target.Values, rows), members) {

@@ -101,8 +101,15 @@ type node struct {
 	attributes      map[string]list
 }
 
+// maxAttributes is several times as many as any operator has.
+const maxAttributes = 100
+
 func (p *parser) node(m message) *node {
 	n := &node{op: m.text(4), inputs: m.texts(1), outputs: m.texts(2), attributes: map[string]list{}}
+	if m.count(5) > maxAttributes {
+		p.err = errDamaged
+		return n
+	}
 	fields := slices.Collect(m.all(5))
 	names, lists, parsers := make([]string, len(fields)), make([]list, len(fields)), make([]parser, len(fields))
 	work.Share(len(fields), work.Workers(min(len(fields), len(m.content)>>16)), func(_, i int) { names[i], lists[i] = parsers[i].attribute(fields[i].bytes) })

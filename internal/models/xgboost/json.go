@@ -60,6 +60,9 @@ func listAfter(quoted, text []byte) (l list, rest []byte, ok bool) {
 		return l, nil, false
 	}
 	items, rest, ok := bytes.Cut(text, []byte("]"))
+	if !ok || bytes.IndexByte(items, '"') >= 0 { // it has lost its end, and would take the next key with it
+		return l, nil, false
+	}
 	items = bytes.TrimSpace(items)
-	return list{key: string(key), items: items, count: bytes.Count(items, []byte(",")) + min(1, len(items)), isText: true}, rest, ok
+	return list{key: string(key), items: items, count: bytes.Count(items, []byte(",")) + min(1, len(items)), isText: true}, rest, true
 }
