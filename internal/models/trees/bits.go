@@ -129,8 +129,30 @@ var nothing = lookup{&numbers{}, &lookupTable{}}
 func addUp(scores []float64, lookups []lookup) {
 	for some := range slices.Chunk(lookups, 4) {
 		four := [4]lookup{nothing, nothing, nothing, nothing}
-		copy(four[:], some)
-		addFour(scores, &four)
+		switch copy(four[:], some) {
+		case 1:
+			addOne(scores, four[0])
+		case 2:
+			addTwo(scores, four[0], four[1])
+		default:
+			addFour(scores, &four)
+		}
+	}
+}
+
+func addOne(scores []float64, l lookup) {
+	i, a := l.numbers[:len(scores)], l.table
+	_ = a[0]
+	for row := range scores {
+		scores[row] += a[i[row]]
+	}
+}
+
+func addTwo(scores []float64, first, second lookup) {
+	i, j, a, b := first.numbers[:len(scores)], second.numbers[:len(scores)], first.table, second.table
+	_, _ = a[0], b[0]
+	for row := range scores {
+		scores[row] += a[i[row]] + b[j[row]]
 	}
 }
 
