@@ -21,7 +21,7 @@ type Levels struct {
 func (r *Rows) Levels(ctx context.Context, name string, most, fewest int) (Levels, error) {
 	query := fmt.Sprintf("SELECT CASE WHEN n >= %d THEN x END, %s FROM (%s) AS t ORDER BY n DESC, x LIMIT %d",
 		fewest, list(each(asDouble, []string{"n", "count(*) OVER ()", "sum(n) OVER ()"})), r.counted(name), most)
-	t, err := r.read(ctx, query, []Column{*r.column(name), {}, {}, {}})
+	t, err := r.read(ctx, query, []Column{*r.column(name), {}, {}, {}}, 0)
 	if err != nil {
 		return Levels{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"dossier/internal/num"
 	"dossier/internal/words"
 	"dossier/table"
 )
@@ -15,13 +16,31 @@ import (
 // MaxRows is the most rows that travel.
 const MaxRows = 10_000_000
 
-// read returns a query's result, in columns like the given ones.
-func (db *DB) read(ctx context.Context, query string, like []Column) (*table.Table, error) {
-	numbers, texts, targets := make([]sql.NullFloat64, len(like)), make([]sql.NullString, len(like)), make([]any, len(like))
+// A nullable takes a double directly, since the conversions of database/sql use reflection. NULL is NaN.
+type nullable float64
+
+func (d *nullable) Scan(value any) error {
+	if x, ok := value.(float64); ok {
+		*d = nullable(x)
+		return nil
+	}
+	var other sql.NullFloat64
+	err := other.Scan(value)
+	if *d = nullable(other.Float64); !other.Valid {
+		*d = nullable(math.NaN())
+	}
+	return err
+}
+
+// read returns a query's result, in columns like the given ones. It makes room for the rows that are expected.
+func (db *DB) read(ctx context.Context, query string, like []Column, expected int) (*table.Table, error) {
+	numbers, texts, targets := make([]nullable, len(like)), make([]sql.NullString, len(like)), make([]any, len(like))
 	t, builders := table.New(), make([]table.TextBuilder, len(like))
 	for j, c := range like {
-		if t.Columns, targets[j] = append(t.Columns, &table.Column{Name: c.Name, Kind: c.Kind}), &numbers[j]; c.Kind == table.Text {
+		if t.Columns = append(t.Columns, &table.Column{Name: c.Name, Kind: c.Kind}); c.Kind == table.Text {
 			targets[j] = &texts[j]
+		} else {
+			targets[j], t.Columns[j].Numbers = &numbers[j], num.Vector[float64](expected)[:0]
 		}
 	}
 	err := db.ask(ctx, query, func(rows *sql.Rows) error {
@@ -32,13 +51,10 @@ func (db *DB) read(ctx context.Context, query string, like []Column) (*table.Tab
 				return err
 			}
 			for j, c := range t.Columns {
-				switch {
-				case c.Kind == table.Text:
+				if c.Kind == table.Text {
 					builders[j].Add(texts[j].String)
-				case numbers[j].Valid:
-					c.Numbers = append(c.Numbers, numbers[j].Float64)
-				default:
-					c.Numbers = append(c.Numbers, math.NaN())
+				} else {
+					c.Numbers = append(c.Numbers, float64(numbers[j]))
 				}
 			}
 		}
@@ -64,7 +80,7 @@ func (db *DB) scan(ctx context.Context, readings []reading, rest string, use fun
 	for j, r := range readings {
 		values[j] = fill(asDouble, r.value)
 	}
-	t, err := db.read(ctx, "SELECT "+list(values)+rest, make([]Column, len(values)))
+	t, err := db.read(ctx, "SELECT "+list(values)+rest, make([]Column, len(values)), 0)
 	for row := 0; err == nil && row < t.Len(); row++ {
 		for j, r := range readings {
 			*r.into = t.Columns[j].Numbers[row]
@@ -148,7 +164,7 @@ func (r *Rows) Fetch(ctx context.Context, names []string, s Sample) (*table.Tabl
 		query = fmt.Sprintf("SELECT %[1]s FROM (SELECT %[1]s, %s AS place FROM (SELECT %s, %s AS h%s) AS t) AS t ORDER BY place FETCH FIRST %d ROWS %s",
 			list(inner), rank, list(values), hash, r.from(), s.Rows, map[bool]string{true: "ONLY", false: "WITH TIES"}[s.Group == ""])
 	}
-	t, err := r.read(ctx, query, like)
+	t, err := r.read(ctx, query, like, min(want, MaxRows))
 	if err == nil && (t.Len() < want || t.Len() > r.Count) {
 		return nil, errChanged
 	}

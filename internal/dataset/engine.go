@@ -202,15 +202,12 @@ func (l *Loader) order(t *table.Table) []int {
 	turn := func(c *table.Column) int {
 		return 2*num.Bit(!identifierName().MatchString(c.Name)) + num.Bit(l.spec.Features != nil && !slices.Contains(used, c.Name))
 	}
-	keys, rows := slices.SortedStableFunc(slices.Values(t.Columns), func(a, b *table.Column) int { return turn(a) - turn(b) }), num.Sequence(t.Len())
-	slices.SortFunc(rows, func(a, b int) int {
-		for _, c := range keys {
-			if order := cmp.Compare(c.Numbers[a], c.Numbers[b]); order != 0 {
-				return order
-			}
-		}
-		return 0
-	})
+	var keys [][]float64
+	for _, c := range slices.SortedStableFunc(slices.Values(t.Columns), func(a, b *table.Column) int { return turn(a) - turn(b) }) {
+		keys = append(keys, c.Numbers)
+	}
+	rows := num.Sequence(t.Len())
+	num.SortRows(rows, keys...)
 	return rows
 }
 

@@ -79,6 +79,21 @@ func TestOrderKeepsTiesInPlace(t *testing.T) {
 	})
 }
 
+func TestRowsSortByEachKeyInTurn(t *testing.T) {
+	often := rapid.SampledFrom([]float64{math.NaN(), 0, math.Copysign(0, -1), -1})
+	rapid.Check(t, func(t *rapid.T) {
+		rows := rapid.Permutation(Sequence(rapid.IntRange(0, 400).Draw(t, "length"))).Draw(t, "rows")
+		key := rapid.OneOf(rapid.SliceOfN(often, 400, 400), rapid.SliceOfN(anyFloat, 400, 400))
+		keys := rapid.SliceOfN(key, 0, 4).Draw(t, "keys")
+		want := slices.Clone(rows)
+		for _, key := range slices.Backward(keys) {
+			slices.SortStableFunc(want, func(a, b int) int { return cmp.Compare(key[a], key[b]) })
+		}
+		SortRows(rows, keys...)
+		check.Near(t, "rows", Floats(rows), Floats(want), 0)
+	})
+}
+
 func TestEndsAreThoseOfTheSortedValues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values, k := rapid.SliceOfN(anyFloat, 0, 60).Draw(t, "values"), rapid.IntRange(1, 9).Draw(t, "k")

@@ -1,6 +1,7 @@
 package num
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -33,6 +34,36 @@ func OrderOf[T int | int32](values []float64) []T {
 		order[i] = T(e.tag)
 	}
 	return order
+}
+
+// SortRows sorts rows by each key in turn, with NaN first. Ties keep their order.
+func SortRows(rows []int, keys ...[]float64) {
+	if len(keys) == 0 || len(rows) < 2 {
+		return
+	}
+	key := keys[0]
+	compare := func(a, b int) int { return cmp.Compare(key[a], key[b]) }
+	if len(rows) <= fewEntries {
+		slices.SortStableFunc(rows, compare)
+	} else {
+		before, values, gaps := slices.Clone(rows), Vector[float64](len(rows)), 0
+		for i, row := range before {
+			if values[i] = key[row]; math.IsNaN(values[i]) {
+				rows[gaps], gaps = row, gaps+1
+			}
+		}
+		for i, at := range Order(values) {
+			rows[gaps+i] = before[at]
+		}
+	}
+	for len(rows) > 0 && len(keys) > 1 {
+		tied := 1
+		for tied < len(rows) && compare(rows[0], rows[tied]) == 0 {
+			tied++
+		}
+		SortRows(rows[:tied], keys[1:]...)
+		rows = rows[tied:]
+	}
 }
 
 // SortKey returns a value's bits, flipped so that keys sort as values do.

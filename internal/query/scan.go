@@ -99,24 +99,12 @@ func (s *scan) start(v *virtual) {
 		if c.Kind == table.Text {
 			s.rows = byText(c, s.rows)
 		} else {
-			s.rows = byNumber(c, s.rows)
+			num.SortRows(s.rows, c.Numbers)
 		}
 	}
 }
 
-// byNumber sorts rows as SQL does, with gaps first. Those of equal values keep their order.
-func byNumber(c *table.Column, rows []int) []int {
-	var gaps []int
-	values := table.Take(c.Numbers, rows)
-	for i, x := range values {
-		if math.IsNaN(x) {
-			gaps = append(gaps, i)
-		}
-	}
-	return table.Take(rows, slices.Concat(gaps, num.Order(values)))
-}
-
-// byText is byNumber for text, by counting.
+// byText sorts rows as SQL does, with gaps first, by counting. Those of equal values keep their order.
 func byText(c *table.Column, rows []int) []int {
 	compare := strings.Compare
 	if isCodes(c) {
