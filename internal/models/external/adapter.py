@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import math
 import os
@@ -151,21 +152,42 @@ def choose_method(model: Any) -> tuple[Callable[[Any], Any], str]:
     raise TypeError(f"it holds a {type(model).__name__}, which has no predict method")
 
 
+def unpack(column: str | list[Any], labels: bool) -> Any:
+    """Return a column's values, with NaN for a gap. Whole numbers that are labels are integers."""
+    import numpy as np
+
+    if isinstance(column, list):
+        return [np.nan if value is None else value for value in column]
+    numbers = np.frombuffer(base64.b64decode(column), "<f8") + 0.0
+    return [int(x) if x.is_integer() else x for x in numbers.tolist()] if labels else numbers
+
+
 def frame(request: dict[str, Any], named: bool, categorical: list[str], text: list[str]) -> Any:
     import numpy as np
 
-    if not named and not any(isinstance(v, str) for row in request["data"] for v in row):
-        return np.array(request["data"], dtype=float)
+    worded = [isinstance(column, list) and str in map(type, column) for column in request["columns"]]
+    if not named and not any(worded):
+        return np.array([unpack(column, False) for column in request["columns"]], dtype=float).T.copy()
     import pandas as pd
 
     columns = {}
-    for i, name in enumerate(request["columns"]):
-        values = [np.nan if row[i] is None else row[i] for row in request["data"]]
-        labels = name in text or any(isinstance(v, str) for v in values)
+    for i, name in enumerate(request["names"]):
+        values = unpack(request["columns"][i], name in text or name in categorical)
         # Numbers stay floats, so that no value between two whole ones is cut.
-        kind = object if labels else None if name in categorical or isinstance(values[0], bool) else float
-        columns[name] = pd.Series(values, dtype=kind)
+        inferred = name in categorical or isinstance(values[0], bool)
+        columns[name] = pd.Series(values, dtype=object if name in text or worded[i] else None if inferred else float)
     return pd.DataFrame(columns)
+
+
+def answer(predictions: Any, rows: int) -> dict[str, Any]:
+    """Pack a number, or a list of them, for each row. Dossier explains what is wrong with anything else."""
+    import numpy as np
+
+    shaped = predictions.ndim in (1, 2) and len(predictions) == rows and predictions.size
+    if not (shaped and predictions.dtype.kind == "f" and np.isfinite(predictions).all()):
+        return {"predictions": predictions.tolist()}
+    outputs = predictions.astype("<f8").reshape(rows, -1).T
+    return {"packed": [base64.b64encode(output.tobytes()).decode() for output in outputs]}
 
 
 def reweighted(step: Any) -> bool:
@@ -211,7 +233,7 @@ def serve(path: str) -> Iterator[dict[str, Any]]:
         rows = frame(json.loads(line), bool(names) or not width, categorical, text)
         for name in categories:
             rows[name] = rows[name].astype("category")
-        yield {"predictions": np.asarray(predict(rows)).tolist()}
+        yield answer(np.asarray(predict(rows)), len(rows))
 
 
 try:

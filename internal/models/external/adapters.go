@@ -97,6 +97,7 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 			interpreter = "python3"
 		}
 		p = NewProcess([]string{cmp.Or(interpreter, "python"), "-c", pythonAdapter, path}, dir, limits)
+		p.encode, p.parse = encodeForPython, parsePacked
 	} else {
 		// Rscript mangles long expressions, so the adapter arrives on the input.
 		const boot = `input<-file("stdin","r");eval(parse(text=URLdecode(readLines(input,1))))`

@@ -26,6 +26,7 @@ type Model struct {
 	Outputs int
 
 	backend backend
+	parse   func(reply []byte, rows int, classes []string) (model.Predictions, error)
 	batch   int
 	// last is the table last asked about.
 	last *table.Table
@@ -42,7 +43,7 @@ func (m *Model) Predict(ctx context.Context, features *table.Table) (model.Predi
 		reply, err := m.backend.ask(ctx, features.Take(rows))
 		var p model.Predictions
 		if err == nil {
-			p, err = parseReply(reply, len(rows), m.Classes)
+			p, err = m.parse(reply, len(rows), m.Classes)
 		}
 		if err == nil && all != nil && len(p) != len(all) {
 			err = fmt.Errorf("it gave %d numbers per row, and then %d", len(all), len(p))

@@ -42,7 +42,7 @@ type Process struct {
 // NewProcess returns the model for an argument list, to be run in a folder.
 func NewProcess(args []string, dir string, limits Limits) *Process {
 	p := &Process{name: args[0], args: args, dir: dir, timeout: limits.Timeout, encode: encodeSplit}
-	p.backend, p.batch = p, limits.Batch
+	p.backend, p.batch, p.parse = p, limits.Batch, parseReply
 	return p
 }
 
@@ -69,7 +69,7 @@ func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if waiting, _ := p.output.Peek(p.output.Buffered()); replyStart().Match(reply) && replyStart().Match(waiting) {
+	if waiting, _ := p.output.Peek(p.output.Buffered()); replyStart().Match(waiting) && replyStart().Match(reply) {
 		return nil, errSurplus
 	}
 	return reply, nil

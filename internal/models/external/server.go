@@ -45,7 +45,7 @@ func NewServer(address, token string, limits Limits) (*Server, error) {
 		Timeout:       limits.Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	s.backend, s.batch = s, limits.Batch
+	s.backend, s.batch, s.parse = s, limits.Batch, parseReply
 	return s, nil
 }
 
