@@ -9,6 +9,7 @@ import argparse
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -28,6 +30,7 @@ from scipy import stats
 from shapes import Shape, table
 from sklearn import calibration, metrics
 from sklearn.base import BaseEstimator
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
@@ -204,6 +207,14 @@ class Files:
             "tuning": job("tuning", "{linear: {l2: [1, 100, 10000]}, cv: {folds: 5}}", search),
         }
 
+    def pickled(self) -> dict[str, Job]:
+        """A model that Dossier asks Python about. Its time includes Python's imports, and the peer's does not."""
+        train, path = simulate(20_000, 2), self.folder / "event.joblib"
+        joblib.dump(HistGradientBoostingClassifier(random_state=0).fit(train[NUMBERS], train.y), path)
+        rest = f"model: {{path: {path.name}, interpreter: {json.dumps(sys.executable)}}}\nanalyses: []"
+        peer = once(lambda: joblib.load(path).predict_proba(self.frame()[NUMBERS]))
+        return {"pickle": Job([*self.spec("pickle", rest, model=False), "--trust"], [peer])}
+
     def prose(self) -> dict[str, Job]:
         """The cells that read no rows: a summary, and a text and a picture for every 2,500 rows."""
         (self.folder / "dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>')
@@ -228,6 +239,10 @@ class Files:
             "comment": Job(["comment", "_rows"], [], rows),
             "schema": Job(["schema"], []),
         }
+
+    def jobs(self) -> dict[str, Job]:
+        reading = self.readers() | self.derived() | self.pickled()
+        return reading | self.cells() | self.trained() | self.prose() | self.commands()
 
     def time(self, dossier: str, job: Job, repeats: int) -> str:
         def run(arguments: list[str]) -> None:
@@ -256,7 +271,7 @@ def main() -> None:
     dossier = str(Path(args.dossier).resolve())
     with tempfile.TemporaryDirectory() as scratch:
         sizes = [Files((args.folder or Path(scratch)) / str(rows), rows) for rows in args.rows]
-        jobs = [f.readers() | f.derived() | f.cells() | f.trained() | f.prose() | f.commands() for f in sizes]
+        jobs = [f.jobs() for f in sizes]
         print(f"{'rows':13}" + "".join(f"{rows:18,}" for rows in args.rows))
         for name in args.jobs or jobs[0]:
             times = [

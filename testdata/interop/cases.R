@@ -52,3 +52,9 @@ case("ordered-forest-told", "word", function(d) { m <- forest(d); m$forest$xleve
 rows$x[7] <- NA
 case("gaps-glm", "word", function(d) glm(y ~ ., binomial, d), refused = "the gaps in x")
 case("gaps-caret", "word", function(d) caret::train(y ~ ., d, "glm", na.action = na.omit, trControl = caret::trainControl("none")), refused = "the gaps in x")
+
+# A gap arrives as NA, and not as NaN or as text.
+rows$home.town[9] <- NA
+own <- function(model, rows) model(rows)
+case("gaps-function", "value", function(d) function(rows) is.na(rows$x) + 2 * is.nan(rows$x) + 4 * is.na(rows[[3]]) + rows[[3]] %in% "a b" / 2, own)
+case("too-few", "value", function(d) function(rows) rows$count[-1], refused = "predictions for")

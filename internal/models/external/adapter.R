@@ -17,18 +17,33 @@ quietly <- function(work) {
 }
 
 decoded <- function(fields) {
-  distinct <- unique(fields[fields != "NA"])
-  text <- vapply(substring(distinct, 2), URLdecode, "", USE.NAMES = FALSE)
+  text <- vapply(substring(fields, 2), URLdecode, "", USE.NAMES = FALSE)
   Encoding(text) <- "UTF-8"
-  text[match(fields, distinct)]
+  text
+}
+
+# Each byte's two hexadecimal digits as one integer, and the way back.
+digits <- readBin(charToRaw(paste(sprintf("%02x", 0:255), collapse = "")), "integer", 256, size = 2)
+bytes <- replace(raw(max(digits)), digits, as.raw(0:255))
+
+packed <- function(numbers) {
+  rawToChar(writeBin(digits[as.integer(writeBin(numbers, raw(), endian = "little")) + 1L], raw(), size = 2))
+}
+
+read_packed <- function(count) {
+  pairs <- readBin(readBin(input, "raw", 16 * count), "integer", 8 * count, size = 2)
+  numbers <- readBin(bytes[pairs], "double", count, endian = "little")
+  replace(numbers, is.nan(numbers), NA)
 }
 
 read_rows <- function(line, model) {
   levels <- model$levels
   rows <- list()
-  for (fields in strsplit(strsplit(line, "\t", fixed = TRUE)[[1]], " ", fixed = TRUE)) {
+  head <- strsplit(line, "\t", fixed = TRUE)[[1]]
+  for (fields in strsplit(head[-1], " ", fixed = TRUE)) {
     name <- decoded(fields[2])
-    values <- if (fields[1] == "text") decoded(fields[-(1:2)]) else suppressWarnings(as.numeric(fields[-(1:2)]))
+    values <- read_packed(as.numeric(head[1]))
+    if (fields[1] == "text") values <- decoded(fields[-(1:2)])[values + 1]
     if (fields[1] == "flag") values <- as.logical(values)
     if (is.character(levels[[name]])) {
       unknown <- setdiff(as.character(values[!is.na(values)]), levels[[name]])
@@ -39,6 +54,7 @@ read_rows <- function(line, model) {
     }
     rows[[name]] <- values
   }
+  readLines(input, 1) # the end of the numbers' line
   # R evaluates even the variables that a formula takes out, so they get a value of their type.
   for (name in setdiff(names(model$types), c(names(rows), model$features))) {
     if (!name %in% model$mentioned) next
@@ -130,11 +146,10 @@ describe <- function(fit) {
   }
 }
 
-as_json <- function(predictions) {
+pack_outputs <- function(predictions) {
   if (is.factor(predictions) || is.character(predictions)) stop("it gives labels, but probabilities are needed")
-  numbers <- as.numeric(unlist(predictions))
-  columns <- matrix(ifelse(is.finite(numbers), sprintf("%.17g", numbers), "null"), NROW(predictions))
-  paste0("[", do.call(paste, c(asplit(columns, 2), sep = ",")), "]", collapse = ",")
+  outputs <- matrix(as.numeric(unlist(predictions)), NROW(predictions))
+  paste0('"', apply(outputs, 2, packed), '"', collapse = ",")
 }
 
 tryCatch({
@@ -146,6 +161,7 @@ tryCatch({
         ',"features":[', quoted(model$features), '],"categorical":[', quoted(factors), '],"optional":[', quoted(model$optional),
         '],"classes":[', quoted(model$classes), "]")
   while (length(line <- readLines(input, 1)) > 0) {
-    reply('"predictions":[', as_json(quietly(model$predict(read_rows(line, model)))), "]")
+    rows <- read_rows(line, model)
+    reply('"packed":[', pack_outputs(quietly(model$predict(rows))), "]")
   }
 }, error = function(e) reply('"error":', quoted(conditionMessage(e))))

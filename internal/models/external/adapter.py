@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import json
 import math
 import os
@@ -158,7 +157,7 @@ def unpack(column: str | list[Any], labels: bool) -> Any:
 
     if isinstance(column, list):
         return [np.nan if value is None else value for value in column]
-    numbers = np.frombuffer(base64.b64decode(column), "<f8") + 0.0
+    numbers = np.frombuffer(bytes.fromhex(column), "<f8") + 0.0
     return [int(x) if x.is_integer() else x for x in numbers.tolist()] if labels else numbers
 
 
@@ -179,15 +178,12 @@ def frame(request: dict[str, Any], named: bool, categorical: list[str], text: li
     return pd.DataFrame(columns)
 
 
-def answer(predictions: Any, rows: int) -> dict[str, Any]:
+def answer(predictions: Any) -> dict[str, Any]:
     """Pack a number, or a list of them, for each row. Dossier explains what is wrong with anything else."""
-    import numpy as np
-
-    shaped = predictions.ndim in (1, 2) and len(predictions) == rows and predictions.size
-    if not (shaped and predictions.dtype.kind == "f" and np.isfinite(predictions).all()):
+    if predictions.dtype.kind != "f" or predictions.ndim not in (1, 2) or not predictions.size:
         return {"predictions": predictions.tolist()}
-    outputs = predictions.astype("<f8").reshape(rows, -1).T
-    return {"packed": [base64.b64encode(output.tobytes()).decode() for output in outputs]}
+    outputs = predictions.astype("<f8").reshape(len(predictions), -1).T
+    return {"packed": [output.tobytes().hex() for output in outputs]}
 
 
 def reweighted(step: Any) -> bool:
@@ -233,7 +229,7 @@ def serve(path: str) -> Iterator[dict[str, Any]]:
         rows = frame(json.loads(line), bool(names) or not width, categorical, text)
         for name in categories:
             rows[name] = rows[name].astype("category")
-        yield answer(np.asarray(predict(rows)), len(rows))
+        yield answer(np.asarray(predict(rows)))
 
 
 try:

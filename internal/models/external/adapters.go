@@ -15,12 +15,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dossier/internal/lazy"
 	"dossier/internal/models/saved"
-	"dossier/table"
 )
 
 var (
@@ -97,13 +95,14 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 			interpreter = "python3"
 		}
 		p = NewProcess([]string{cmp.Or(interpreter, "python"), "-c", pythonAdapter, path}, dir, limits)
-		p.encode, p.parse = encodeForPython, parsePacked
+		p.encode = encodeForPython
 	} else {
 		// Rscript mangles long expressions, so the adapter arrives on the input.
-		const boot = `input<-file("stdin","r");eval(parse(text=URLdecode(readLines(input,1))))`
+		const boot = `input<-file("stdin","rb");eval(parse(text=URLdecode(readLines(input,1))))`
 		p, script = NewProcess([]string{cmp.Or(interpreter, "Rscript"), "-e", boot, path}, dir, limits), []byte(url.PathEscape(rAdapter)+"\n")
 		p.encode, m.Spell = encodeForR, func(name string) string { return notRName().ReplaceAllString(name, ".") }
 	}
+	p.parse = parsePacked
 	var g greeting
 	for line, err := p.exchange(ctx, script); ; line, err = p.exchange(ctx, nil) {
 		if errors.Is(err, exec.ErrNotFound) {
@@ -136,23 +135,3 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 
 // notRName matches what read.csv turns into a dot.
 var notRName = lazy.Regexp(`[^\pL\pN._]`)
-
-// encodeForR needs no package to read. Tabs part the columns and spaces their
-// fields: a kind, the name, and the values. Numbers are in hexadecimal, which R reads exactly.
-func encodeForR(rows *table.Table) (out []byte) {
-	for _, c := range rows.Columns {
-		out = fmt.Appendf(out, "%s =%s", [...]string{table.Number: "number", table.Text: "text", table.Flag: "flag"}[c.Kind], url.PathEscape(c.Name))
-		for row := range c.Len() {
-			switch v := c.At(row); {
-			case v.Missing():
-				out = append(out, " NA"...)
-			case v.Kind == table.Text:
-				out = append(append(out, " ="...), url.PathEscape(v.Text)...)
-			default:
-				out = strconv.AppendFloat(append(out, ' '), v.Number, 'x', -1, 64)
-			}
-		}
-		out = append(out, '\t')
-	}
-	return out[:len(out)-1]
-}

@@ -1,18 +1,25 @@
 package external
 
 import (
-	"encoding/base64"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"math"
+	"net/url"
+	"slices"
 
-	"dossier/internal/num"
 	"dossier/model"
 	"dossier/table"
 )
 
-// Python takes longer over numbers in JSON than most models do to predict. So its adapter and Dossier pack them,
-// a column at a time, as little-endian doubles in base64.
+// Python and R take longer to read and write numbers than most models do to predict. So the adapters and Dossier
+// pack them, a column at a time: little-endian doubles in hexadecimal, which no system's text mode changes.
+
+func appendPacked(out []byte, numbers []float64) []byte {
+	doubles, _ := binary.Append(nil, binary.LittleEndian, numbers) // numbers always encode
+	return hex.AppendEncode(out, doubles)
+}
 
 // encodeForPython writes {"names": […], "columns": […]}, where a column is packed if it has numbers, and else a list.
 func encodeForPython(rows *table.Table) []byte {
@@ -20,8 +27,7 @@ func encodeForPython(rows *table.Table) []byte {
 	out := fmt.Appendf(nil, `{"names":%s,"columns":[`, names)
 	for _, c := range rows.Columns {
 		if c.Kind == table.Number {
-			doubles, _ := binary.Append(nil, binary.LittleEndian, c.Numbers) // numbers always encode
-			out = append(base64.StdEncoding.AppendEncode(append(out, '"'), doubles), `",`...)
+			out = append(appendPacked(append(out, '"'), c.Numbers), `",`...)
 			continue
 		}
 		out = append(out, '[')
@@ -33,17 +39,46 @@ func encodeForPython(rows *table.Table) []byte {
 	return append(out[:len(out)-1], "]}"...)
 }
 
-// parsePacked reads {"packed": [OUTPUT, …]}. The adapter packs only finite numbers, and answers anything else as a program would.
-func parsePacked(reply []byte, rows int, classes []string) (model.Predictions, error) {
-	var decoded struct{ Packed [][]byte }
+// encodeForR needs no package to read. Its first line has the number of rows and then, after a tab each, the
+// columns' kinds, names and levels. The second has their packed numbers, which for text are places among the levels.
+func encodeForR(rows *table.Table) []byte {
+	head, body := fmt.Append(nil, rows.Len()), []byte("\n")
+	for _, c := range rows.Columns {
+		head = fmt.Appendf(head, "\t%s =%s", [...]string{table.Number: "number", table.Text: "text", table.Flag: "flag"}[c.Kind], url.PathEscape(c.Name))
+		if c.Kind == table.Text {
+			var used table.TextBuilder
+			for row := range c.Len() {
+				used.Add(c.At(row).Text)
+			}
+			c = used.Column(c.Name)
+			for _, level := range c.Levels {
+				head = append(append(head, " ="...), url.PathEscape(level)...)
+			}
+		}
+		body = appendPacked(body, c.Numbers)
+	}
+	return append(head, body...)
+}
+
+// parsePacked reads {"packed": [OUTPUT, …]}. An adapter gives what is not numbers as a program would.
+func parsePacked(reply []byte, rows int, classes []string) (p model.Predictions, _ error) {
+	var decoded struct{ Packed []string }
 	if json.Unmarshal(reply, &decoded) != nil || len(decoded.Packed) == 0 {
 		return parseReply(reply, rows, classes)
 	}
-	p := num.Matrix[float64](len(decoded.Packed), rows)
-	for output, doubles := range decoded.Packed {
-		if _, err := binary.Decode(doubles, binary.LittleEndian, p[output]); err != nil {
+	for _, output := range decoded.Packed {
+		doubles, err := hex.DecodeString(output)
+		if err != nil {
 			return nil, err
+		} else if len(doubles) != 8*rows {
+			return nil, errCount(len(doubles)/8, rows)
 		}
+		numbers := make([]float64, rows)
+		_, _ = binary.Decode(doubles, binary.LittleEndian, numbers) // there are enough
+		if slices.ContainsFunc(numbers, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+			return nil, errNotFinite
+		}
+		p = append(p, numbers)
 	}
 	return p, nil
 }

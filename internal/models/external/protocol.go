@@ -53,7 +53,7 @@ func parseReply(reply []byte, rows int, classes []string) (model.Predictions, er
 	case err != nil || decoded.Predictions == nil:
 		return nil, fmt.Errorf(`its reply is not {"predictions": […]} but %.200q`, reply)
 	case len(decoded.Predictions) != rows:
-		return nil, fmt.Errorf("it gave %s for %s", words.Count(len(decoded.Predictions), "prediction"), words.Count(rows, "row"))
+		return nil, errCount(len(decoded.Predictions), rows)
 	}
 	var p model.Predictions
 	for row, raw := range decoded.Predictions {
@@ -70,7 +70,7 @@ func parseReply(reply []byte, rows int, classes []string) (model.Predictions, er
 		for output, entry := range entries {
 			x, err := strconv.ParseFloat(string(entry), 64)
 			if string(entry) == "null" || math.IsInf(x, 0) {
-				return nil, errors.New("it gave NaN, null or infinity for a row, where a number is needed")
+				return nil, errNotFinite
 			} else if err != nil {
 				return nil, fmt.Errorf("it gave %.50s for a row, where a number is needed; %s", entry, LabelsHint)
 			}
@@ -78,6 +78,12 @@ func parseReply(reply []byte, rows int, classes []string) (model.Predictions, er
 		}
 	}
 	return p, nil
+}
+
+var errNotFinite = errors.New("it gave NaN, null or infinity for a row, where a number is needed")
+
+func errCount(predictions, rows int) error {
+	return fmt.Errorf("it gave %s for %s", words.Count(predictions, "prediction"), words.Count(rows, "row"))
 }
 
 // LabelsHint tells how to get probabilities from a classifier that gives labels.
