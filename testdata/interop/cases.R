@@ -58,3 +58,5 @@ rows$home.town[9] <- NA
 own <- function(model, rows) model(rows)
 case("gaps-function", "value", function(d) function(rows) is.na(rows$x) + 2 * is.nan(rows$x) + 4 * is.na(rows[[3]]) + rows[[3]] %in% "a b" / 2, own)
 case("too-few", "value", function(d) function(rows) rows$count[-1], refused = "predictions for")
+# The adapter's own names are not among the model's globals.
+case("globals", "value", function(d) function(rows) rows$count + exists("digits") + exists("input"), own)

@@ -407,6 +407,8 @@ def python_cases() -> None:
     run("none", "value", lenient(), table=DATA.replace({"town": {"a": "None"}}), refused="nullif(town, 'None')")
     strict = pipeline(linear_model.Ridge())
     run("strict", "value", strict, table=DATA.replace({"town": {"a": "b"}}), refused='"b", which the model cannot take')
+    unsaved = b"\x80\x02c__main__\nanswer\n."  # a function of the script that saved it, named like one of the adapter's
+    case("python-unsaved", "value", strict.predict, lambda path: path.write_bytes(unsaved), refused="'answer'")
 
     if importlib.util.find_spec("statsmodels"):
         sm = importlib.import_module("statsmodels.api")

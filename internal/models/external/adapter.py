@@ -8,11 +8,14 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
+from types import ModuleType
 from typing import Any
 
 # Whatever the model prints goes to standard error, and not among the replies.
 REPLIES = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
+# A pickle names its script's functions without saving them, and must not find ours in their place.
+sys.modules["__main__"] = ModuleType("__main__")
 
 
 def load(path: str) -> Any:

@@ -98,7 +98,8 @@ func Adapt(ctx context.Context, language Language, interpreter, path, dir string
 		p.encode = encodeForPython
 	} else {
 		// Rscript mangles long expressions, so the adapter arrives on the input.
-		const boot = `input<-file("stdin","rb");eval(parse(text=URLdecode(readLines(input,1))))`
+		// It is local, or a model would take its names for globals that were not saved.
+		const boot = `local({input<-file("stdin","rb");eval(parse(text=URLdecode(readLines(input,1))))})`
 		p, script = NewProcess([]string{cmp.Or(interpreter, "Rscript"), "-e", boot, path}, dir, limits), []byte(url.PathEscape(rAdapter)+"\n")
 		p.encode, m.Spell = encodeForR, func(name string) string { return notRName().ReplaceAllString(name, ".") }
 	}
