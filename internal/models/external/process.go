@@ -77,7 +77,7 @@ func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
 
 var (
 	// replyStart tells an answer from a message, such as a farewell.
-	replyStart = lazy.Regexp(`(?m)^\s*(\{.*"predictions"|\[\s*(\{|\[|-?[\d.e+-]+\s*[,\]]))`)
+	replyStart = lazy.Regexp(`(?m)^\s*(\{.*"predictions"|\{"packed":|\[\s*(\{|\[|-?[\d.e+-]+\s*[,\]]))`)
 	errSurplus = errors.New("it gave more answers than it was asked for, so they cannot be matched to rows; it must write exactly one line for each that it reads")
 )
 
