@@ -90,6 +90,10 @@ class Files:
             train = simulate(20_000, 2, classes)
             matrix = xgb.DMatrix(train.drop(columns="y"), train.y, enable_categorical=True)
             xgb.train({"objective": objective, "eta": 0.05}, matrix, 300).save_model(folder / f"{name}.ubj")
+        train = simulate(20_000, 2)
+        joblib.dump(
+            HistGradientBoostingClassifier(random_state=0).fit(train[NUMBERS], train.y), folder / "event.joblib"
+        )
         frame = pl.read_parquet(folder / "event.parquet")
         frame.write_csv(folder / "event.csv")
         frame.write_ndjson(folder / "event.jsonl")
@@ -209,8 +213,7 @@ class Files:
 
     def pickled(self) -> dict[str, Job]:
         """A model that Dossier asks Python about. Its time includes Python's imports, and the peer's does not."""
-        train, path = simulate(20_000, 2), self.folder / "event.joblib"
-        joblib.dump(HistGradientBoostingClassifier(random_state=0).fit(train[NUMBERS], train.y), path)
+        path = self.folder / "event.joblib"
         rest = f"model: {{path: {path.name}, interpreter: {json.dumps(sys.executable)}}}\nanalyses: []"
         peer = once(lambda: joblib.load(path).predict_proba(self.frame()[NUMBERS]))
         return {"pickle": Job([*self.spec("pickle", rest, model=False), "--trust"], [peer])}

@@ -161,7 +161,7 @@ tryCatch({
         ',"features":[', quoted(model$features), '],"categorical":[', quoted(factors), '],"optional":[', quoted(model$optional),
         '],"classes":[', quoted(model$classes), "]")
   while (length(line <- readLines(input, 1)) > 0) {
-    rows <- read_rows(line, model)
+    rows <- read_rows(line, model) # now, since a model may never look at its argument
     reply('"packed":[', pack_outputs(quietly(model$predict(rows))), "]")
   }
 }, error = function(e) reply('"error":', quoted(conditionMessage(e))))

@@ -46,11 +46,7 @@ func encodeForR(rows *table.Table) []byte {
 	for _, c := range rows.Columns {
 		head = fmt.Appendf(head, "\t%s =%s", [...]string{table.Number: "number", table.Text: "text", table.Flag: "flag"}[c.Kind], url.PathEscape(c.Name))
 		if c.Kind == table.Text {
-			var used table.TextBuilder
-			for row := range c.Len() {
-				used.Add(c.At(row).Text)
-			}
-			c = used.Column(c.Name)
+			c = c.Categorical()
 			for _, level := range c.Levels {
 				head = append(append(head, " ="...), url.PathEscape(level)...)
 			}
