@@ -127,6 +127,7 @@ func (j *job) insertCells(at int, items ...string) error {
 		c.name, c.node, c.key = j.cardNode().At(), j.cardNode(), "card "+c.key
 	}
 	j.cells = slices.Concat(j.cells[:at], j.cells[before:], j.cells[at:before])
+	j.placeCells()
 	return nil
 }
 

@@ -1,15 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"dossier/analyses"
 	"dossier/internal/files"
-	"dossier/internal/lazy"
 	"dossier/internal/spec"
 	"dossier/internal/words"
 	"dossier/table"
@@ -59,7 +56,7 @@ func (j *job) decodeCells(items []*spec.Node) error {
 	known := append(Analyses(), j.options.Analyses...)
 	var names []string
 	for _, a := range known {
-		if slices.Contains(names, a.Name) || a.Name == includeKey || !validID().MatchString(a.Name) || a.New == nil {
+		if slices.Contains(names, a.Name) || a.Name == includeKey || !isID(a.Name) || a.New == nil {
 			return fmt.Errorf("the analysis %q needs a plain name of its own, and a New function", a.Name)
 		}
 		names = append(names, a.Name)
@@ -88,32 +85,6 @@ func (j *job) decodeCells(items []*spec.Node) error {
 	}
 	j.nameCells()
 	return nil
-}
-
-var validID = lazy.Regexp(`^[A-Za-z][\w-]{0,63}$`)
-
-// nameCells gives each cell its id. Ids name files too, so they must differ in more than case.
-func (j *job) nameCells() {
-	taken := map[string]bool{}
-	for _, c := range j.cells {
-		switch id := strings.ToLower(c.ID); {
-		case id == "":
-		case !validID().MatchString(id) || id == "params":
-			c.node.At("id").Errorf("an id starts with a letter, has up to 64 letters, digits, _ and -, and is not params")
-		case taken[id]:
-			c.node.At("id").Errorf("another cell has the id %q", c.ID)
-		default:
-			taken[id] = true
-		}
-	}
-	for _, c := range j.cells {
-		id := c.analysis.Name
-		for n := 2; c.ID == "" && taken[id]; n++ {
-			id = c.analysis.Name + "_" + strconv.Itoa(n)
-		}
-		c.ID = cmp.Or(c.ID, id)
-		taken[strings.ToLower(c.ID)] = true
-	}
 }
 
 func (j *job) checkCells() {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dossier/analyses"
@@ -75,16 +74,6 @@ func (j *job) fits(markdown string, at *spec.Node) bool {
 	return err == nil
 }
 
-func (j *job) cell(id string) (*cell, error) {
-	var ids []string
-	for _, c := range j.cells {
-		if ids = append(ids, c.ID); c.ID == id {
-			return c, nil
-		}
-	}
-	return nil, errors.New(words.Unknown("cell", id, ids))
-}
-
 func (j *job) checkReference(r prose.Reference, ran bool) error {
 	c, err := j.cell(r.Cell)
 	if err != nil {
@@ -150,7 +139,8 @@ func (j *job) resultValue(id, tableName, columnName, row string, ran bool) (valu
 	if err != nil {
 		return value, err
 	}
-	tables := c.declared()
+	tables, finder := c.declared(), j.finder(resultName{id, tableName})
+	finder.expect(row)
 	switch columns, known := tables[tableName]; {
 	case !known:
 		return value, errors.New(words.Unknown("table", tableName, slices.Sorted(maps.Keys(tables))))
@@ -165,42 +155,6 @@ func (j *job) resultValue(id, tableName, columnName, row string, ran bool) (valu
 	if t == nil || t.Len() == 0 || t.Column(columnName) == nil {
 		return value, fmt.Errorf("%s.%s.%s has no value in this report", id, tableName, columnName)
 	}
-	at, err := findRow(t, row)
+	at, err := finder.find(t, row)
 	return t.Column(columnName).At(at), err
-}
-
-// findRow returns the first row, or else the only one that has each of some values. A value may name its column, as in metric=auc.
-func findRow(t *table.Table, wanted string) (int, error) {
-	if wanted == "" {
-		return 0, nil
-	}
-	rows := num.Sequence(t.Len())
-	for term := range strings.SplitSeq(wanted, ",") {
-		columns := t.Columns
-		if name, value, named := strings.Cut(term, "="); named && t.Column(strings.TrimSpace(name)) != nil {
-			columns, term = []*table.Column{t.Column(strings.TrimSpace(name))}, value
-		}
-		term = strings.Trim(strings.TrimSpace(term), `"'`)
-		number, err := strconv.ParseFloat(term, 64)
-		var texts []string
-		rows = slices.DeleteFunc(rows, func(row int) bool {
-			return !slices.ContainsFunc(columns, func(c *table.Column) bool {
-				v := c.At(row)
-				if v.Kind == table.Text && len(texts) < 100 && !slices.Contains(texts, v.Text) {
-					texts = append(texts, v.Text)
-				}
-				if v.Kind == table.Number && !v.Missing() {
-					return err == nil && v.Number == number
-				}
-				return v.String() == term
-			})
-		})
-		if len(rows) == 0 {
-			return 0, errors.New(words.Unknown("row", term, texts))
-		}
-	}
-	if len(rows) > 1 {
-		return 0, fmt.Errorf("[%s] fits %s; add another of the row's values after a comma, or name the column, as in [COLUMN=VALUE]", wanted, words.Count(len(rows), "row"))
-	}
-	return rows[0], nil
 }

@@ -45,6 +45,11 @@ type job struct {
 	portable func(text string) string
 
 	cells []*cell
+	// places has each cell's position, and byID the cells under their ids in lower case.
+	places map[*cell]int
+	byID   map[string][]*cell
+	// finders has the rows that inline values ask of each result.
+	finders map[resultName]*rowFinder
 	// rules are the checks. Probes work for them, and for the scorecard, which is one too.
 	rules     []rule
 	probes    []*cell
@@ -122,7 +127,7 @@ func readSpec(path string, options Options) (j *job, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; save the spec as UTF-8", path, err)
 	}
-	j = &job{options: options, source: files.Input{Name: filepath.Base(path), Bytes: content}, text: string(text)}
+	j = &job{options: options, source: files.Input{Name: filepath.Base(path), Bytes: content}, text: string(text), finders: map[resultName]*rowFinder{}}
 	j.file, err = spec.Parse(path, j.text)
 	return j, err
 }
@@ -135,10 +140,14 @@ func (j *job) provenance() document.Provenance {
 		Spec:   document.File{Path: j.source.Name, SHA256: j.source.SHA256()},
 		Source: j.portable(j.file.Public()), Seed: j.spec.Seed, Params: []document.Param{}, Inputs: slices.Clone(j.dataset.Inputs),
 	}
+	listed := map[document.File]bool{}
+	for _, input := range p.Inputs {
+		listed[input] = true
+	}
 	add := func(inputs ...document.File) {
 		for _, input := range inputs {
-			if !slices.Contains(p.Inputs, input) {
-				p.Inputs = append(p.Inputs, input)
+			if !listed[input] {
+				p.Inputs, listed[input] = append(p.Inputs, input), true
 			}
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"dossier/internal/check"
+	"dossier/report"
 )
 
 // wide returns a table of so many features, and a target y that follows the first.
@@ -63,6 +66,55 @@ func BenchmarkWide(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", features), func(b *testing.B) {
 				for b.Loop() {
 					build(b, "{data: {path: d.csv, target: y, test: 0.3}, model: {gbm: {trees: 10}}, analyses: ["+cell+"]}", csv)
+				}
+			})
+		}
+	}
+}
+
+func TestAQueryFindsEachResultHoweverItIsNamed(t *testing.T) {
+	long := strings.Repeat("x", 64)
+	for _, from := range []string{"a_b", "A_B_Result", `"a-b"`, "[a-b_result]", "a_b--note", "main.a_b", "/**/a_b/**/", long, long + "_result"} {
+		cells := "- sql: {id: a, query: SELECT 1 AS n}\n"
+		for _, id := range []string{"a_b", "a-b", long} {
+			cells += "- sql: {id: " + id + ", query: SELECT 2 AS n}\n"
+		}
+		b := build(t, "data: {path: d.csv}\nanalyses:\n"+cells+"- sql: 'SELECT n FROM "+from+"'", sales)
+		check.Equal(t, from, b.texts("sql.result.n"), "2")
+	}
+}
+
+func TestInlineValuesFindTheirRowsAmongMany(t *testing.T) {
+	csv := simulate(1, 300, "group,part,square,flag", func(i int, _ *rand.Rand) []any {
+		return []any{fmt.Sprint("g", i/15), -1 - i%15, i * i, i == 7}
+	})
+	text, want := "{{ sql.result.square[true] }}", "49"
+	for i := range 300 {
+		row := fmt.Sprintf([]string{"g%d, %d", "group=g%d,part=%d.0", "%[2]d, 'g%[1]d'"}[i%3], i/15, -1-i%15)
+		text, want = text+" {{ sql.result.square["+row+"]:.0f }}", fmt.Sprint(want, " ", i*i)
+	}
+	b := build(t, "data: {path: d.csv}\nanalyses: [sql: SELECT * FROM data, text: {path: t.md}]", csv, "t.md", text)
+	check.Equal(t, "text", b.cell("text").Markdown, want)
+}
+
+// BenchmarkLong shows how a report grows with its cells, inline values and footnotes.
+func BenchmarkLong(b *testing.B) {
+	for _, n := range []int{10, 100, 1000} {
+		var queries, values, marks, notes string
+		for i := range n {
+			queries += fmt.Sprintf("- sql: {id: q%d, query: SELECT n + 1 AS n FROM q%d}\n", i+1, i)
+			values += fmt.Sprintf("{{ sql.result.x[k%d] }}\n\n", i)
+			marks, notes = marks+fmt.Sprintf("One.[^a%d] Two.[^b%[1]d]\n\n", i), notes+fmt.Sprintf("[^a%d]: A.\n[^b%[1]d]: B.\n", i)
+		}
+		csv := simulate(1, 20*n, "key,x", func(i int, r *rand.Rand) []any { return []any{fmt.Sprint("k", i), r.Float64()} })
+		for _, job := range [][3]string{
+			{"queries", strings.Replace(queries, "n + 1 AS n FROM q0", "0 AS n", 1)},
+			{"values", "- sql: SELECT * FROM data\n- text: {path: t.md}", values},
+			{"footnotes", "- text: {path: t.md}", marks + notes},
+		} {
+			b.Run(fmt.Sprint(job[0], "/", n), func(b *testing.B) {
+				for b.Loop() {
+					build(b, "data: {path: d.csv}\nanalyses:\n"+job[1], csv, "t.md", job[2]).write(report.HTML)
 				}
 			})
 		}

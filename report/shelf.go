@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,8 +54,9 @@ func outline(columns []string) *table.Table {
 	return t
 }
 
-// list returns the tables. For the name of each that stands further down, it puts its cell in below, unless that is nil.
-func (s *shelf) list(below map[string]*cell) (all []shelved) {
+// list returns the spec's own tables, and those of some cells that stand above the reader.
+// For the name of each that stands further down, it puts its cell in below.
+func (s *shelf) list(cells []*cell) (all []shelved, below map[string]*cell) {
 	j := s.job
 	all = append(all, shelved{j.dataSource(), j.dataset.Doubt, j.dataset.CheckSQL, nil})
 	for _, name := range slices.Sorted(maps.Keys(j.tables)) {
@@ -64,21 +64,18 @@ func (s *shelf) list(below map[string]*cell) (all []shelved) {
 			all = append(all, shelved{query.Source{Name: name, Table: t.Table}, t.Doubt, t.CheckSQL, nil})
 		}
 	}
-	above, taken := true, map[string]bool{}
+	below, taken := map[string]*cell{}, map[string]bool{}
 	for _, t := range all {
 		taken[strings.ToLower(t.Name)] = true
 	}
-	var names []string
-	for _, c := range j.cells {
-		if above = above && c != s.reader; !above && below == nil {
-			break
-		}
+	for _, c := range cells {
+		above := j.standsAbove(c, s.reader)
 		var made map[string]*table.Table
 		if above && s.running && c.result != nil {
 			made = c.result.Tables
 		}
 		declared := c.declared()
-		names = slices.AppendSeq(slices.AppendSeq(names[:0], maps.Keys(declared)), maps.Keys(made))
+		names := slices.AppendSeq(slices.Collect(maps.Keys(declared)), maps.Keys(made))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
 			aliases := []string{c.ID + "_" + name, c.ID}
@@ -94,17 +91,20 @@ func (s *shelf) list(below map[string]*cell) (all []shelved) {
 			}
 		}
 	}
-	return all
+	return all, below
 }
 
-// open returns every table, with no columns unless it is wanted.
-func (s *shelf) open(wanted func(name string) bool) ([]shelved, error) {
-	all, empty := s.list(nil), table.New()
-	for i := range all {
-		switch t := &all[i]; {
+// open returns the tables that are wanted, whose names are all in the text.
+func (s *shelf) open(text string, wanted func(name string) bool) ([]shelved, error) {
+	all, _ := s.list(s.job.cellsNamedIn(text))
+	var opened []shelved
+	taken := map[string]bool{}
+	for _, t := range all {
+		twin := taken[strings.ToLower(t.Name)]
+		switch taken[strings.ToLower(t.Name)] = true; {
 		case !wanted(t.Name):
-			t.Table = empty
-		case slices.ContainsFunc(all[:i], func(other shelved) bool { return strings.EqualFold(other.Name, t.Name) }):
+			continue
+		case twin:
 			return nil, fmt.Errorf("two tables are called %s; give one cell another id", t.Name)
 		case t.doubt == nil:
 			if s.reads == nil {
@@ -115,8 +115,9 @@ func (s *shelf) open(wanted func(name string) bool) ([]shelved, error) {
 			}
 			s.reads[t.Name] = t.Table
 		}
+		opened = append(opened, t)
 	}
-	return all, nil
+	return opened, nil
 }
 
 // stillHas reports whether the results that were read before are the very same.
@@ -124,7 +125,7 @@ func (s *shelf) stillHas(reads map[string]*table.Table) bool {
 	if len(reads) == 0 {
 		return true
 	}
-	_, err := s.open(func(name string) bool { return reads[name] != nil })
+	_, err := s.open(strings.Join(slices.Collect(maps.Keys(reads)), " "), func(name string) bool { return reads[name] != nil })
 	same := err == nil && maps.Equal(s.reads, reads)
 	s.reads = nil
 	return same
@@ -132,32 +133,27 @@ func (s *shelf) stillHas(reads map[string]*table.Table) bool {
 
 // Select returns the named columns of a table.
 func (s *shelf) Select(_ context.Context, name string, columns ...string) (*table.Table, error) {
-	tables, err := s.open(func(other string) bool { return other == name })
+	tables, err := s.open(name, func(other string) bool { return other == name })
 	if err != nil {
 		return nil, err
+	} else if len(tables) == 0 {
+		return nil, s.lacks(name)
 	}
-	i := slices.IndexFunc(tables, func(t shelved) bool { return t.Name == name })
-	if i < 0 {
-		var names []string
-		for _, t := range tables {
-			names = append(names, t.Name)
-		}
-		return nil, cmp.Or(s.standsBelow(name), errors.New(words.Unknown("table", name, names)))
-	}
+	t := &tables[0]
 	for _, column := range columns {
-		if tables[i].Column(column) == nil {
-			return nil, errors.New(words.Unknown("column", column, tables[i].Names()))
+		if t.Column(column) == nil {
+			return nil, errors.New(words.Unknown("column", column, t.Names()))
 		}
 	}
-	if err := s.fill(&tables[i], columns); err != nil {
+	if err := s.fill(t, columns); err != nil {
 		return nil, err
 	}
 	picked := table.New()
 	for _, column := range columns {
-		c := tables[i].Column(column)
+		c := t.Column(column)
 		if !s.running {
 			c = c.Take(nil)
-		} else if i == 0 && slices.Contains(s.job.spec.Data.Categorical, column) {
+		} else if name == dataTable && slices.Contains(s.job.spec.Data.Categorical, column) {
 			c = c.Categorical()
 		}
 		picked = picked.With(c)
@@ -167,7 +163,7 @@ func (s *shelf) Select(_ context.Context, name string, columns ...string) (*tabl
 
 // Query runs one SELECT.
 func (s *shelf) Query(ctx context.Context, text string) (*table.Table, error) {
-	tables, err := s.open(query.Mentions(text))
+	tables, err := s.open(text, query.Mentions(text))
 	if err != nil {
 		return nil, err
 	}
@@ -191,8 +187,8 @@ func (s *shelf) Query(ctx context.Context, text string) (*table.Table, error) {
 			planErr = tables[i].checkSQL(text, columns)
 		}
 	}
-	if fault, ok := errors.AsType[*query.Error](planErr); ok && s.standsBelow(fault.Word) != nil {
-		fault.Message = s.standsBelow(fault.Word).Error()
+	if fault, ok := errors.AsType[*query.Error](planErr); ok && fault.NoTable {
+		fault.Message = s.lacks(fault.Word).Error()
 	}
 	if planErr != nil || !s.running {
 		return result, planErr
@@ -200,12 +196,17 @@ func (s *shelf) Query(ctx context.Context, text string) (*table.Table, error) {
 	return query.Select(ctx, sources, text, params)
 }
 
-func (s *shelf) standsBelow(name string) error {
-	below := map[string]*cell{}
-	if s.list(below); below[name] != nil {
+// lacks says why the reader has no table of a name.
+func (s *shelf) lacks(name string) error {
+	all, below := s.list(s.job.cells)
+	if below[name] != nil {
 		return fmt.Errorf("a cell can read only the results above it; move cell %s up", below[name].ID)
 	}
-	return nil
+	var names []string
+	for _, t := range all {
+		names = append(names, t.Name)
+	}
+	return errors.New(words.Unknown("table", name, names))
 }
 
 // fill refuses doubtful columns, and computes those that the data has only for SQL.

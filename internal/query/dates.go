@@ -41,9 +41,9 @@ func (s *session) callDate(name string, timeAt int, args []sqlite3.Value) (table
 		return arg.Type() != sqlite3.FLOAT && arg.Type() != sqlite3.INTEGER && slices.Contains(clockWords, strings.ToLower(strings.TrimSpace(arg.Text())))
 	})
 	if readsClock {
-		return table.Value{}, &Error{name + " may not read the clock or the time zone, which differ between builds; pass a date with params instead", name}
+		return table.Value{}, &Error{Message: name + " may not read the clock or the time zone, which differ between builds; pass a date with params instead", Word: name}
 	} else if isSerial(args[timeAt:]) {
-		return table.Value{}, &Error{name + " was given a number that looks like a spreadsheet's count of days; write such a date as date(x + 2415018.5)", name}
+		return table.Value{}, &Error{Message: name + " was given a number that looks like a spreadsheet's count of days; write such a date as date(x + 2415018.5)", Word: name}
 	}
 	return s.builtins.call(name, args)
 }

@@ -42,7 +42,7 @@ func (s *session) reword(message string) *Error {
 		return &Error{Message: message, Word: name}
 	}
 	if name, found := strings.CutPrefix(message, "no such table: "); found {
-		return &Error{Message: words.Unknown("table", name, tables), Word: name}
+		return &Error{Message: words.Unknown("table", name, tables), Word: name, NoTable: true}
 	}
 	if word, found := strings.CutPrefix(message, "no such function: "); found {
 		return &Error{Message: unknownFunction(word), Word: word}

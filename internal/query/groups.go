@@ -30,7 +30,7 @@ func (s *session) guard(written string, params Params) (*sqlite3.Stmt, error) {
 	}
 	err := s.db.CreateFunction(alike, 2, sqlite3.INNOCUOUS, func(ctx sqlite3.Context, args ...sqlite3.Value) {
 		if ctx.ResultBool(true); args[1].Int() > 1 {
-			s.refusal = &Error{fmt.Sprintf("%s has several values among rows that are combined into one; add it to GROUP BY, aggregate it, or keep every row with a window, as in avg(x) OVER ()", args[0].Text()), args[0].Text()}
+			s.refusal = &Error{Message: fmt.Sprintf("%s has several values among rows that are combined into one; add it to GROUP BY, aggregate it, or keep every row with a window, as in avg(x) OVER ()", args[0].Text()), Word: args[0].Text()}
 			ctx.ResultError(s.refusal)
 		}
 	})

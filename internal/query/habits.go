@@ -54,7 +54,7 @@ func (h *habits) check(list terms) error {
 	for i, t := range list {
 		before, after := list.at(i-1), list.at(i+1)
 		refuse := func(format string, args ...any) error {
-			return &Error{fmt.Sprintf(format, args...), h.sql[t.start:t.end]}
+			return &Error{Message: fmt.Sprintf(format, args...), Word: h.sql[t.start:t.end]}
 		}
 		computed := after.is(arithmetic...) || before.is(arithmetic...) && list.at(i-2).isValue()
 		switch {
@@ -73,7 +73,7 @@ func (h *habits) check(list terms) error {
 		case before.is(inequalities...) && after.is(inequalities...):
 			return refuse("comparisons do not chain; write a < x AND x < b")
 		case t.is("&", "|") && list.at(i-2).is(comparisons...) && list.at(i+2).is(comparisons...):
-			return &Error{t.word + " works on bits, before any comparison; join conditions with AND or OR", t.word}
+			return &Error{Message: t.word + " works on bits, before any comparison; join conditions with AND or OR", Word: t.word}
 		}
 		if err := h.check(t.inner); err != nil {
 			return err
@@ -175,5 +175,5 @@ func unreadDate(name string, args []sqlite3.Value) *Error {
 	for i, arg := range args {
 		given[i] = sqlite3.Quote(words.Printable(arg.Text()))
 	}
-	return &Error{fmt.Sprintf("%s(%.200s) has no value; a date is like '2025-03-01', a modifier like '+1 month', and a format comes first and is like '%%Y-%%m'", name, strings.Join(given, ", ")), name}
+	return &Error{Message: fmt.Sprintf("%s(%.200s) has no value; a date is like '2025-03-01', a modifier like '+1 month', and a format comes first and is like '%%Y-%%m'", name, strings.Join(given, ", ")), Word: name}
 }

@@ -68,7 +68,7 @@ var textFunction = lazy.Regexp(`(?i)\b(strftime|date|datetime|substr|substring)\
 // checkComparisons refuses to compare text with a bare number, which SQLite answers by spelling, or always alike.
 func (s *session) checkComparisons(expression string) error {
 	if match := textFunction().FindStringSubmatch(expression); match != nil {
-		return &Error{match[1] + " gives text, which cannot be compared with a number; put the number in 'quotes', or use CAST(… AS INTEGER)", match[0]}
+		return &Error{Message: match[1] + " gives text, which cannot be compared with a number; put the number in 'quotes', or use CAST(… AS INTEGER)", Word: match[0]}
 	}
 	for _, r := range s.reads {
 		c, name := r.Column, r.Name
@@ -78,7 +78,7 @@ func (s *session) checkComparisons(expression string) error {
 		pattern := regexp.MustCompile(`(?i)(?:\b` + regexp.QuoteMeta(name) + `|` + regexp.QuoteMeta(sqlite3.QuoteIdentifier(name)) + `)` + againstNumber)
 		match := pattern.FindStringSubmatch(expression)
 		if match != nil && (match[1] == "" || !slices.ContainsFunc(c.Levels, func(level string) bool { return allDigits([]byte(level)) })) {
-			return &Error{fmt.Sprintf("column %q holds text, such as %q, which cannot be compared with a number; put the value in 'single quotes'", name, c.Levels[0]), match[0]}
+			return &Error{Message: fmt.Sprintf("column %q holds text, such as %q, which cannot be compared with a number; put the value in 'single quotes'", name, c.Levels[0]), Word: match[0]}
 		}
 	}
 	return nil

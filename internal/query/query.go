@@ -21,6 +21,8 @@ type Error struct {
 	Message string
 	// Word is the part of the SQL at fault, if that is known.
 	Word string
+	// NoTable is whether the word is a table that the query was not given.
+	NoTable bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -113,7 +115,7 @@ func (s *session) checkReads(expression string) error {
 	})
 	if i := slices.IndexFunc(s.reads, isFlag); i >= 0 && !mayMeanText {
 		if word := quotedFlag().FindString(expression); word != "" {
-			return &Error{fmt.Sprintf("column %q is true or false, which equals no text; write %s without quotes", s.reads[i].Name, word), word}
+			return &Error{Message: fmt.Sprintf("column %q is true or false, which equals no text; write %s without quotes", s.reads[i].Name, word), Word: word}
 		}
 	}
 	return nil

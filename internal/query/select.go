@@ -91,7 +91,7 @@ func checkNames(statement *sqlite3.Stmt) error {
 	for j := range statement.ColumnCount() {
 		name := resultName(statement, j)
 		if name == "" || slices.Contains(folded, foldASCII(name)) {
-			return &Error{fmt.Sprintf("the result's column %d needs a name of its own, as another is called %q; name it with AS, or join with USING", j+1, name), name}
+			return &Error{Message: fmt.Sprintf("the result's column %d needs a name of its own, as another is called %q; name it with AS, or join with USING", j+1, name), Word: name}
 		}
 		folded = append(folded, foldASCII(name))
 	}

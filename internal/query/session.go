@@ -13,7 +13,7 @@ import (
 	"dossier/table"
 )
 
-// A Source is a table that SQL can name. One with no columns is only a name to suggest.
+// A Source is a table that SQL can name.
 type Source struct {
 	Name string
 	*table.Table
@@ -109,7 +109,7 @@ func (s *session) authorize(action sqlite3.AuthorizerActionCode, subject, name, 
 			}
 		}
 	case action == sqlite3.AUTH_FUNCTION && slices.Contains(changing, strings.ToLower(name)):
-		s.refusal = &Error{name + " would change from one build to the next; pass a value with params instead", name}
+		s.refusal = &Error{Message: name + " would change from one build to the next; pass a value with params instead", Word: name}
 	case action == sqlite3.AUTH_RECURSIVE && s.whole:
 	case action == sqlite3.AUTH_RECURSIVE:
 		s.refusal = &Error{Message: "an expression may not be recursive"}
@@ -150,12 +150,12 @@ func bind(statement *sqlite3.Stmt, i int, params Params) error {
 	word := statement.BindName(i)
 	name, found := strings.CutPrefix(word, ":")
 	if !found {
-		return &Error{"write a param as :name", word}
+		return &Error{Message: "write a param as :name", Word: word}
 	}
 	value, err := params(name)
 	switch {
 	case err != nil:
-		return &Error{err.Error(), word}
+		return &Error{Message: err.Error(), Word: word}
 	case value.Missing():
 		return statement.BindNull(i)
 	case value.Kind == table.Text:
