@@ -62,7 +62,7 @@ func tableCells(source string) (cells int) {
 // effort bounds the work on inline markup, where each mark may be sought through the rest of its block.
 func effort(source []byte) (total int) {
 	blocks := parser.NewParser(
-		parser.WithBlockParsers(append(blockParsers(), util.Prioritized(extension.NewFootnoteBlockParser(), 999))...),
+		parser.WithBlockParsers(blockParsers()...),
 		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)))
 	walk(blocks.Parse(text.NewReader(source)), func(n ast.Node) {
 		if n.Type() != ast.TypeBlock || n.IsRaw() {

@@ -1,7 +1,7 @@
 package prose
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -18,8 +18,7 @@ func ForNotebook(markdown string) string {
 	if !strings.ContainsAny(markdown, `$\^@`) {
 		return markdown
 	}
-	s := surveyOf(markdown)
-	var notes []string
+	s, defined, numbers := surveyOf(markdown), noteLabels(markdown), map[string]int{}
 	return rewrite(markdown, notebookRisk(), func(match string, offset int) string {
 		switch label := strings.TrimSuffix(match, ":"); {
 		case s.inCode(offset):
@@ -29,11 +28,9 @@ func ForNotebook(markdown string) string {
 			return "<span>&#92;</span>"
 		case strings.ReplaceAll(match, `\`, "") == "@@": // JupyterLab marks the place of a formula as @@0@@, and shows no cell that has another
 			return "&#64;<span>&#64;</span>"
-		case strings.HasPrefix(match, "[^") && strings.Contains(markdown, label+":"):
-			if !slices.Contains(notes, label) {
-				notes = append(notes, label)
-			}
-			mark := "<sup>" + strconv.Itoa(slices.Index(notes, label)+1) + "</sup>"
+		case defined[label]:
+			numbers[label] = cmp.Or(numbers[label], len(numbers)+1)
+			mark := "<sup>" + strconv.Itoa(numbers[label]) + "</sup>"
 			if label != match && (offset == 0 || markdown[offset-1] == '\n') {
 				return "\n" + mark
 			}

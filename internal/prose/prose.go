@@ -21,6 +21,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
@@ -30,7 +31,7 @@ func without(all []util.PrioritizedValue, unwanted any) []util.PrioritizedValue 
 }
 
 func blockParsers() []util.PrioritizedValue {
-	return without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())
+	return append(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser()), util.Prioritized(noteParser{extension.NewFootnoteBlockParser()}, 999))
 }
 
 // converter prefixes the ids of footnotes with the scope.
@@ -39,8 +40,12 @@ func converter(scope string) goldmark.Markdown {
 		goldmark.WithParser(parser.NewParser(
 			parser.WithBlockParsers(blockParsers()...),
 			parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.GFM, extension.NewFootnote(extension.WithFootnoteIDPrefix(scope+":"))))
+			parser.WithInlineParsers(util.Prioritized(footnotes{}, 101)), // ahead of links
+			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+			parser.WithASTTransformers(util.Prioritized(footnotes{}, 999)))),
+		goldmark.WithExtensions(extension.GFM),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(
+			util.Prioritized(extension.NewFootnoteHTMLRenderer(extension.WithFootnoteIDPrefix(scope+":")), 500))))
 }
 
 var unscoped = sync.OnceValue(func() parser.Parser { return converter("").Parser() })
@@ -119,7 +124,7 @@ type Heading struct {
 
 // NewPassage converts a source. The scope keeps its footnotes apart from those of other passages.
 func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
-	s := surveyOf(source)
+	s, defined := surveyOf(source), noteLabels(source)
 	p := Passage{Markdown: strings.Trim(rewrite(source, risky(), func(match string, offset int) string {
 		switch {
 		case s.inCode(offset):
@@ -127,7 +132,7 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 			return `\<`
 		case match == "!" && s.images[offset]:
 			return ""
-		case strings.HasPrefix(match, "[^") && strings.Contains(source, match+":"):
+		case defined[match]:
 			return "[^" + scope + "-" + match[2:]
 		}
 		return match

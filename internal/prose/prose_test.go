@@ -32,6 +32,7 @@ func TestEscapedTextShowsAsItself(t *testing.T) {
 		}
 	})
 	check.Equal(t, "a plain name", Escape("time_outcome_2 (years)"), "time_outcome_2 (years)")
+	check.Equal(t, "an address after an underscore", elsewhere(t, Escape("a_www.x.org")), "<p>a_www.x.org</p>")
 }
 
 func TestValuesAreTextInProseAndInCode(t *testing.T) {
@@ -59,4 +60,22 @@ func TestHeadingsGetGitHubsAnchors(t *testing.T) {
 func TestAnOpenFenceIsFound(t *testing.T) {
 	check.Equal(t, "open", Unclosed("```\ncode"), true)
 	check.Equal(t, "closed", Unclosed(Fenced("", "```\ncode")), false)
+}
+
+func TestFootnotesComeOutAsGoldmarksOwnDo(t *testing.T) {
+	pieces := strings.Split("[^a]§[^b]§[^c]§[^A]§[^a b]§[^a\\]]§[^]§\n[^a]: §\n[^b]: §\n\n[^c]:§\n[^a b]: §\n[^a\\]]: §\n> [^b]: §\n- [^c]: §\n§\n\n§\n    §\n> §\n- §\n# §\t§ §x§!§[§]§(u)§`§*§\\§\n|a|\n|-|\n|", "§")
+	rapid.Check(t, func(t *rapid.T) {
+		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 5, 30).Draw(t, "pieces"), "")
+		var ours, theirs bytes.Buffer
+		check.OK(t, converter("s").Convert([]byte(source), &ours))
+		check.OK(t, goldmark.New(goldmark.WithExtensions(extension.GFM, extension.NewFootnote(extension.WithFootnoteIDPrefix("s:")))).Convert([]byte(source), &theirs))
+		check.Equal(t, source, ours.String(), theirs.String())
+	})
+}
+
+func TestANoteInsideAnotherLosesNoText(t *testing.T) {
+	p, err := NewPassage("One[^a] two[^b]\n\n[^a]: First.\n    [^b]: Second.\n    [^c]: Never cited.", "s", Anchors{})
+	check.OK(t, err)
+	check.Says(t, p.HTML, "<li id=\"s:fn:1\">\n<p>First.", "<li id=\"s:fn:2\">\n<p>Second.")
+	check.Equal(t, "has the note that nothing cites", strings.Contains(p.HTML, "Never"), false)
 }

@@ -78,7 +78,7 @@ func Link(name, anchor string) string {
 
 var (
 	// markup matches what could start emphasis, a link, a tag, an entity, maths or a bare address.
-	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?i:www)\\.|[\\pL\\pN]_+[\\pL\\pN]|_")
+	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?:[\\pL\\pN]_+)?(?i:www)\\.|[\\pL\\pN]_+[\\pL\\pN]|_")
 	// blockStart matches what would make a line a list item, a rule or a heading's underline.
 	blockStart = lazy.Regexp(`^(\d+)([.)])( |$)|^()([-+=:])()`)
 )
@@ -90,10 +90,10 @@ func Escape(text string) string {
 	}
 	escaped := markup().ReplaceAllStringFunc(strings.TrimSpace(words.Line(text)), func(match string) string {
 		switch {
+		case strings.HasSuffix(match, "."):
+			return strings.TrimSuffix(match, ".") + `\.`
 		case len(match) > 1 && strings.Contains(match, "_") && match[0] != '&':
 			return match // inside a word, an underscore is plain
-		case strings.EqualFold(match, "www."):
-			return match[:3] + `\.`
 		}
 		return `\` + match
 	})
