@@ -18,44 +18,82 @@ func (f *Fit) costly() bool {
 	return f.free*(f.dense+4*len(f.categorical)) > 100 || size*size*size > 1000*len(f.rows)
 }
 
-// approach brings the coefficients near the best ones with few Hessians:
+// A search brings the coefficients near the best ones with few Hessians:
 // it corrects the first by the changes in the gradient (Nocedal's L-BFGS, 1980).
-// It only saves time. Newton's method goes on from wherever it stops, unless the
-// fit is done: it has arrived, and has a penalty, so that no intervals need the last Hessian.
-// If first is nil, all the rows give it.
-func (f *Fit) approach(ctx context.Context, first factor, steps int) (done bool, err error) {
-	at, err := f.expand(ctx, first == nil)
+// It only saves time. Newton's method goes on from wherever it stops, unless the fit is done.
+type search struct {
+	*Fit
+	first   factor
+	history []secant
+	// at is the expansion at the coefficients, and step the next to take from there.
+	at   expansion
+	step []float64
+	// It has taken so many steps, of the most that it may.
+	taken, most int
+}
+
+// approach searches from the Hessian of all the rows.
+func (f *Fit) approach(ctx context.Context) (done bool, err error) {
+	at, err := f.expand(ctx, true)
 	if err != nil {
 		return false, err
-	} else if first == nil {
-		first = factorise(at.hessian)
 	}
-	var history []secant
-	step := first.solve(at.descent)
-	for i := 0; i < steps && dot(step, at.descent) > arrived*at.loss; i++ {
-		before := slices.Clone(f.beta)
-		addScaled(f.beta, step, 1)
-		renew := i == renewalStep && f.free > 1 && dot(step, at.descent) > 1e-5*at.loss
-		next, err := f.expand(ctx, renew)
+	s := &search{Fit: f, first: factorise(at.hessian), most: approachSteps}
+	s.aim(at)
+	return s.finish(ctx)
+}
+
+// An expander expands the loss at the present coefficients.
+type expander func(ctx context.Context, withHessian bool) (expansion, error)
+
+func (s *search) start(ctx context.Context, expand expander) error {
+	at, err := expand(ctx, false)
+	if err == nil {
+		s.aim(at)
+	}
+	return err
+}
+
+func (s *search) aim(at expansion) { s.at, s.step = at, direction(s.first, s.history, at.descent) }
+
+// promises reports whether the next step would gain more than a share of the loss.
+func (s *search) promises(share float64) bool { return dot(s.step, s.at.descent) > share*s.at.loss }
+
+// descend takes steps while they promise more than a share of the loss.
+func (s *search) descend(ctx context.Context, share float64, expand expander) error {
+	for ; s.taken < s.most && s.promises(share); s.taken++ {
+		before := slices.Clone(s.beta)
+		addScaled(s.beta, s.step, 1)
+		renew := s.taken == renewalStep && s.free > 1 && s.promises(1e-5)
+		next, err := expand(ctx, renew)
 		if err != nil {
-			return false, err
+			return err
 		}
-		if !improved(next.loss, at.loss) {
-			f.beta = before
-			addScaled(step, step, -0.5)
+		if !improved(next.loss, s.at.loss) {
+			s.beta = before
+			addScaled(s.step, s.step, -0.5)
 			continue
 		}
-		addScaled(at.descent, next.descent, -1)
-		if product := dot(step, at.descent); renew {
-			first, history = factorise(next.hessian), nil
+		change := s.at.descent
+		addScaled(change, next.descent, -1)
+		if product := dot(s.step, change); renew {
+			s.first, s.history = factorise(next.hessian), nil
 		} else if product > 0 {
-			history = append(history, secant{step, at.descent, product})
+			s.history = append(s.history, secant{s.step, change, product})
 		}
-		at, step = next, direction(first, history, next.descent)
+		s.aim(next)
 	}
-	if done = f.trainer.L2 > 0 && dot(step, at.descent) <= arrived*at.loss; done {
-		f.loss, f.hessian = at.loss, first
-		addScaled(f.beta, step, 1)
+	return nil
+}
+
+// finish reports whether the fit is done: it has arrived, and has a penalty, so that no intervals need the last Hessian.
+func (s *search) finish(ctx context.Context) (done bool, err error) {
+	if err := s.descend(ctx, arrived, s.expand); err != nil {
+		return false, err
+	}
+	if done = s.trainer.L2 > 0 && dot(s.step, s.at.descent) <= arrived*s.at.loss; done {
+		s.loss, s.hessian = s.at.loss, s.first
+		addScaled(s.beta, s.step, 1)
 	}
 	return done, nil
 }

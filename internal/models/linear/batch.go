@@ -18,7 +18,8 @@ type batch struct {
 	// start is the first row, n the number of rows, and padded that number up to a multiple of four.
 	start, n, padded int
 	flat             bool
-	// quartets has the first dense slots, if the batch is full.
+	// If the batch is full, either standIns or quartets has the first dense slots.
+	standIns []roundedStrip
 	quartets []quartet
 	// slots has each row's slot in each categorical.
 	slots [][]uint16
@@ -62,8 +63,10 @@ func (b *batch) load(start, end int) {
 	for i, slots := range b.levels {
 		b.slots[i] = slots[start:end]
 	}
-	b.quartets = b.quartets[:0]
-	for first := 0; first+4 <= b.dense && b.n == stripRows; first += 4 {
+	if b.standIns, b.quartets = nil, b.quartets[:0]; start/stripRows < len(b.rounded) {
+		b.standIns = b.rounded[start/stripRows]
+	}
+	for first := len(b.standIns); first+4 <= b.dense && b.n == stripRows; first += 4 {
 		var q quartet
 		for i := range q.values {
 			values, centre := b.run(first+i, start, stripRows)
@@ -86,10 +89,13 @@ func (b *batch) score() {
 	}
 	for k, scores := range b.responses[len(b.responses)-b.free:] {
 		beta := b.slotBeta[k]
+		for slot := range b.standIns {
+			addRounded((*strip)(scores), &b.standIns[slot], beta[slot])
+		}
 		for i := range b.quartets {
 			addFour((*strip)(scores), &b.quartets[i], (*[4]float64)(beta[4*i:]))
 		}
-		for slot := 4 * len(b.quartets); slot < b.dense; slot++ {
+		for slot := len(b.standIns) + 4*len(b.quartets); slot < b.dense; slot++ {
 			values, centre := b.run(slot, b.start, b.n)
 			addCentred(scores, values, centre, beta[slot])
 		}
@@ -152,12 +158,15 @@ func logLoss(likelihoods, weights []float64) (loss float64) {
 func (b *batch) descend(descents [][]float64) {
 	for k, descent := range descents {
 		residuals := b.residuals[k][:b.n]
-		for slot := b.dense - 1; slot >= 4*len(b.quartets); slot-- { // the last are still in the cache
+		for slot := b.dense - 1; slot >= len(b.standIns)+4*len(b.quartets); slot-- { // the last are still in the cache
 			values, centre := b.run(slot, b.start, b.n)
 			descent[slot] += dotCentred(residuals, values, centre)
 		}
 		for i := len(b.quartets) - 1; i >= 0; i-- {
 			dotFour((*[4]float64)(descent[4*i:]), (*strip)(residuals), &b.quartets[i])
+		}
+		for slot := range b.standIns {
+			descent[slot] += dotRounded((*strip)(residuals), &b.standIns[slot])
 		}
 		for _, slots := range b.slots {
 			for row, slot := range slots {

@@ -120,10 +120,11 @@ func (d *design) each(visit func(term, feature, level int)) {
 
 // Check says why a table cannot be fitted with the given number of outputs.
 func Check(features *table.Table, outputs int) error {
-	terms := 1
-	for _, c := range features.Columns {
-		if gaps := c.Gaps(); gaps > 0 {
-			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps, "gap"), c.Name)
+	terms, gaps := 1, make([]int, len(features.Columns))
+	work.Share(len(gaps), work.Workers(len(gaps)*features.Len()>>16), func(_, j int) { gaps[j] = features.Columns[j].Gaps() })
+	for j, c := range features.Columns {
+		if gaps[j] > 0 {
+			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps[j], "gap"), c.Name)
 		}
 		terms += max(1, len(c.Levels)-1)
 	}

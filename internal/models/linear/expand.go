@@ -16,6 +16,12 @@ type expansion struct {
 	hessian [][]float64
 }
 
+// add leaves the Hessian as it is.
+func (e *expansion) add(other expansion, times float64) {
+	e.loss += float64(times * other.loss)
+	addScaled(e.descent, other.descent, times)
+}
+
 // A part is the same for some of the rows, by slot and without the penalty.
 type part struct {
 	loss     float64

@@ -3,8 +3,10 @@ package linear
 // The inner loops. Where the CPU allows, they are replaced by assembly that gives the
 // same bits. That is why the plain ones keep a sum for each lane of a vector.
 var (
-	addCentred = addCentredGo
-	dotLanes   = dotLanesGo
+	addCentred = addCentredGo[float64]
+	dotLanes   = dotLanesGo[float64]
+	addRounded = addRoundedGo
+	dotRounded = dotRoundedGo
 	dotTile    = dotTileGo
 	multiply   = multiplyGo
 	addFour    = addFourGo
@@ -14,10 +16,10 @@ var (
 // addScaled adds scale × x to the start of sums.
 func addScaled(sums, x []float64, scale float64) { addCentred(sums, x, 0, scale) }
 
-func addCentredGo(sums, x []float64, centre, scale float64) {
+func addCentredGo[T float32 | float64](sums []float64, x []T, centre, scale float64) {
 	sums = sums[:len(x)]
 	for i, value := range x {
-		sums[i] += float64(scale * (value - centre))
+		sums[i] += float64(scale * (float64(value) - centre))
 	}
 }
 
@@ -34,15 +36,19 @@ func dotCentred(a, b []float64, centre float64) float64 {
 }
 
 // dotLanesGo takes a multiple of eight numbers.
-func dotLanesGo(a, b []float64, centre float64) float64 {
+func dotLanesGo[T float32 | float64](a []float64, b []T, centre float64) float64 {
 	var s0, s1, s2, s3, s4, s5, s6, s7 float64
 	for i := 0; i < len(a); i += 8 {
-		x, y := (*[8]float64)(a[i:]), (*[8]float64)(b[i:])
-		term := func(lane int) float64 { return float64(x[lane] * (y[lane] - centre)) }
+		x, y := (*[8]float64)(a[i:]), (*[8]T)(b[i:])
+		term := func(lane int) float64 { return float64(x[lane] * (float64(y[lane]) - centre)) }
 		s0, s1, s2, s3, s4, s5, s6, s7 = s0+term(0), s1+term(1), s2+term(2), s3+term(3), s4+term(4), s5+term(5), s6+term(6), s7+term(7)
 	}
 	return ((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))
 }
+
+func addRoundedGo(sums *strip, x *roundedStrip, scale float64) { addCentredGo(sums[:], x[:], 0, scale) }
+
+func dotRoundedGo(a *strip, b *roundedStrip) float64 { return dotLanesGo(a[:], b[:], 0) }
 
 // A quartet is four columns' strips, with their centres. Memory delivers four at once far sooner than one after another.
 type quartet struct {

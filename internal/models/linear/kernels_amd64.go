@@ -5,7 +5,7 @@ import "golang.org/x/sys/cpu"
 func init() {
 	if cpu.X86.HasAVX {
 		addCentred, dotLanes, dotTile, multiply = addCentredAVX, dotLanesAVX, dotTileAVX, multiplyAVX
-		addFour, dotFour = addFourAVX, dotFourAVX
+		addFour, dotFour, addRounded, dotRounded = addFourAVX, dotFourAVX, addRoundedAVX, dotRoundedAVX
 	}
 }
 
@@ -26,3 +26,9 @@ func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
 
 //go:noescape
 func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
+
+//go:noescape
+func addRoundedAVX(sums *strip, x *roundedStrip, scale float64)
+
+//go:noescape
+func dotRoundedAVX(a *strip, b *roundedStrip) float64

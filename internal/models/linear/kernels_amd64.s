@@ -47,6 +47,13 @@ checkOne:
 	VZEROUPPER
 	RET
 
+// LANES sums the eight in Y0 and Y1 into X0.
+#define LANES \
+	VADDPD       Y1, Y0, Y0; \
+	VHADDPD      Y0, Y0, Y0; \
+	VEXTRACTF128 $1, Y0, X1; \
+	VADDSD       X1, X0, X0
+
 // func dotLanesAVX(a, b []float64, centre float64) float64
 TEXT ·dotLanesAVX(SB), NOSPLIT, $0-64
 	VBROADCASTSD centre+48(FP), Y4
@@ -71,13 +78,10 @@ eight:
 	ADDQ    $8, AX
 
 check:
-	CMPQ         AX, CX
-	JLT          eight
-	VADDPD       Y1, Y0, Y0
-	VHADDPD      Y0, Y0, Y0
-	VEXTRACTF128 $1, Y0, X1
-	VADDSD       X1, X0, X0
-	VMOVSD       X0, ret+56(FP)
+	CMPQ   AX, CX
+	JLT    eight
+	LANES
+	VMOVSD X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -225,5 +229,52 @@ eight:
 	TOTAL(Y0, Y1, Y2, Y3, (DI))
 	VADDPD  Y1, Y4, Y4
 	VMOVUPD Y4, (DI)
+	VZEROUPPER
+	RET
+
+// WIDEN sets Y2 to four rounded numbers times another four.
+#define WIDEN(at, by) VCVTPS2PD (at*4)(SI)(AX*4), Y2; VMULPD by, Y2, Y2
+
+#define ADDROUNDED(at) WIDEN(at, Y1); VADDPD (at*8)(DI)(AX*8), Y2, Y2; VMOVUPD Y2, (at*8)(DI)(AX*8)
+
+// func addRoundedAVX(sums *strip, x *roundedStrip, scale float64)
+TEXT ·addRoundedAVX(SB), NOSPLIT, $0-24
+	MOVQ         sums+0(FP), DI
+	MOVQ         x+8(FP), SI
+	VBROADCASTSD scale+16(FP), Y1
+	XORL         AX, AX
+
+sixteen:
+	PREFETCHT0 4096(SI)(AX*4)
+	ADDROUNDED(0)
+	ADDROUNDED(4)
+	ADDROUNDED(8)
+	ADDROUNDED(12)
+	ADDQ       $16, AX
+	CMPQ       AX, $const_stripRows
+	JLT        sixteen
+	VZEROUPPER
+	RET
+
+#define DOTROUNDED(at, sum) WIDEN(at, (at*8)(DI)(AX*8)); VADDPD Y2, sum, sum
+
+// func dotRoundedAVX(a *strip, b *roundedStrip) float64
+TEXT ·dotRoundedAVX(SB), NOSPLIT, $0-24
+	MOVQ   a+0(FP), DI
+	MOVQ   b+8(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	XORL   AX, AX
+
+sixteen:
+	DOTROUNDED(0, Y0)
+	DOTROUNDED(4, Y1)
+	DOTROUNDED(8, Y0)
+	DOTROUNDED(12, Y1)
+	ADDQ   $16, AX
+	CMPQ   AX, $const_stripRows
+	JLT    sixteen
+	LANES
+	VMOVSD X0, ret+16(FP)
 	VZEROUPPER
 	RET

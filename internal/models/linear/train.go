@@ -43,6 +43,8 @@ type Fit struct {
 	// hessian is the factor of the loss's second derivatives: at beta, if there is no penalty.
 	hessian factor
 	loss    float64
+	// rounded stands in for the dense slots of each full batch, while it is set.
+	rounded [][]roundedStrip
 }
 
 // First returns the model itself.
@@ -106,7 +108,7 @@ func (f *Fit) leastLogLoss(ctx context.Context) error {
 	}
 	clear(f.beta)
 	if f.costly() {
-		if done, err := f.approach(ctx, nil, approachSteps); done || err != nil {
+		if done, err := f.approach(ctx); done || err != nil {
 			return err
 		}
 	}

@@ -69,6 +69,8 @@ var shapes = []shape{
 	{rows: 513, features: 2, classes: 2, levels: 2},
 	{rows: 1500, features: 110, classes: 2, l2: 0.5},
 	{rows: 8200, features: 110, classes: 2, l2: 0.5},
+	{rows: 4200, features: 70, classes: 3, l2: 0.5, weighted: true},
+	{rows: 41_000, features: 3, classes: 3, l2: 1},
 	{rows: 3000, features: 40, classes: 3, l2: 0.1, weighted: true},
 	{rows: 50_000, features: 5, classes: 2, levels: 3, weighted: true},
 	{rows: 1203, features: 4, classes: 3, l2: 2, weighted: true},
@@ -118,6 +120,23 @@ func TestARareFeatureThatAPartMisjudgesIsFitted(t *testing.T) {
 			}
 		}
 		checkBalance(t, s, trainer)
+	}
+}
+
+// A float32 cannot hold the feature. With no penalty, its units must change nothing but its own coefficient.
+func TestAWideFitTakesNumbersOfAnySize(t *testing.T) {
+	s := shape{rows: 8200, features: 110, classes: 2}
+	want := train(t, s.trainer()).beta
+	for _, unit := range []float64{1e-60, 1e-42, 1e60} {
+		trainer := s.trainer()
+		for row := range s.rows {
+			trainer.Features.Columns[0].Numbers[row] *= unit
+		}
+		got := train(t, trainer).beta
+		got[1] *= unit
+		for term := range want {
+			check.Within(t, fmt.Sprint("in units of ", unit, ", term ", term), got[term]-want[term], -1e-9, 1e-9)
+		}
 	}
 }
 
@@ -173,9 +192,12 @@ func TestNeitherTheCPUNorThreadsChangeAFit(t *testing.T) {
 	for _, s := range shapes {
 		want = append(want, train(t, s.trainer()).beta)
 	}
-	a, b, c, d, e, f := addCentred, dotLanes, dotTile, multiply, addFour, dotFour
-	defer func() { addCentred, dotLanes, dotTile, multiply, addFour, dotFour = a, b, c, d, e, f }()
-	addCentred, dotLanes, dotTile, multiply, addFour, dotFour = addCentredGo, dotLanesGo, dotTileGo, multiplyGo, addFourGo, dotFourGo
+	a, b, c, d, e, f, g, h := addCentred, dotLanes, dotTile, multiply, addFour, dotFour, addRounded, dotRounded
+	defer func() {
+		addCentred, dotLanes, dotTile, multiply, addFour, dotFour, addRounded, dotRounded = a, b, c, d, e, f, g, h
+	}()
+	addCentred, dotLanes, dotTile, multiply = addCentredGo[float64], dotLanesGo[float64], dotTileGo, multiplyGo
+	addFour, dotFour, addRounded, dotRounded = addFourGo, dotFourGo, addRoundedGo, dotRoundedGo
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for i, s := range shapes {
 		check.Equal(t, fmt.Sprint("the same coefficients for ", s), slices.Equal(train(t, s.trainer()).beta, want[i]), true)
