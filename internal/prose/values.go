@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"dossier/internal/lazy"
 	"dossier/internal/words"
@@ -78,27 +79,34 @@ func Link(name, anchor string) string {
 
 var (
 	// markup matches what could start emphasis, a link, a tag, an entity, maths or a bare address.
-	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?:[\\pL\\pN]_+)?(?i:www)\\.|[\\pL\\pN]_+[\\pL\\pN]|_")
+	markup = lazy.Regexp("[\\\\`*\\[\\]<>|~$#@!{]|&[#\\w]+;|://|(?i:www)\\.|_+")
 	// blockStart matches what would make a line a list item, a rule or a heading's underline.
 	blockStart = lazy.Regexp(`^(\d+)([.)])( |$)|^()([-+=:])()`)
 )
 
 // Escape writes any text as one line of Markdown that shows just that text.
 func Escape(text string) string {
-	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !inWord(r) }) {
 		return text // as most names and counts are, and the patterns are slow
 	}
-	escaped := markup().ReplaceAllStringFunc(strings.TrimSpace(words.Line(text)), func(match string) string {
+	line := strings.TrimSpace(words.Line(text))
+	escaped := rewrite(line, markup(), func(match string, offset int) string {
+		before, _ := utf8.DecodeLastRuneInString(line[:offset])
+		after, _ := utf8.DecodeRuneInString(line[offset+len(match):])
 		switch {
-		case strings.HasSuffix(match, "."):
-			return strings.TrimSuffix(match, ".") + `\.`
-		case len(match) > 1 && strings.Contains(match, "_") && match[0] != '&':
+		case match[0] == '_' && inWord(before) && inWord(after):
 			return match // inside a word, an underscore is plain
+		case match[0] == '_':
+			return strings.Repeat(`\_`, len(match))
+		case strings.EqualFold(match, "www."):
+			return match[:3] + `\.`
 		}
 		return `\` + match
 	})
 	return blockStart().ReplaceAllString(escaped, `${1}\${2}${5}${3}`)
 }
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // Fenced writes a block of code, inside a longer fence than any in it.
 func Fenced(language, code string) string {
