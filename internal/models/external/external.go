@@ -7,13 +7,14 @@ import (
 	"slices"
 	"sync"
 
+	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
 )
 
 // A backend answers for one batch of rows.
 type backend interface {
-	ask(ctx context.Context, rows *table.Table) ([]byte, error)
+	ask(ctx context.Context, request []byte) ([]byte, error)
 	// explain adds what the backend knows to an error, and takes out any secret.
 	explain(err error) error
 }
@@ -26,6 +27,7 @@ type Model struct {
 	Outputs int
 
 	backend backend
+	encode  func(*table.Table) []byte
 	parse   func(reply []byte, rows int, classes []string) (model.Predictions, error)
 	batch   int
 	// last is the table last asked about.
@@ -39,8 +41,19 @@ func (m *Model) Predict(ctx context.Context, features *table.Table) (model.Predi
 	defer m.mu.Unlock()
 	distinct, positions := features.Unique()
 	var all model.Predictions
-	for rows := range slices.Chunk(distinct, m.batch) {
-		reply, err := m.backend.ask(ctx, features.Take(rows))
+	batches := slices.Collect(slices.Chunk(distinct, m.batch))
+	encode := func(i int) []byte {
+		if i == len(batches) {
+			return nil
+		}
+		return m.encode(features.Take(batches[i]))
+	}
+	next := encode(0)
+	for i, rows := range batches {
+		var reply []byte
+		var err error
+		request := next // the one after it is written while the backend works
+		work.All(func() { reply, err = m.backend.ask(ctx, request) }, func() { next = encode(i + 1) })
 		var p model.Predictions
 		if err == nil {
 			p, err = m.parse(reply, len(rows), m.Classes)

@@ -13,7 +13,6 @@ import (
 
 	"dossier/internal/lazy"
 	"dossier/internal/words"
-	"dossier/table"
 )
 
 // Limits bound each request.
@@ -29,7 +28,6 @@ type Process struct {
 	args    []string
 	dir     string
 	timeout time.Duration
-	encode  func(*table.Table) []byte
 
 	command  *exec.Cmd
 	input    io.WriteCloser
@@ -41,8 +39,8 @@ type Process struct {
 
 // NewProcess returns the model for an argument list, to be run in a folder.
 func NewProcess(args []string, dir string, limits Limits) *Process {
-	p := &Process{name: args[0], args: args, dir: dir, timeout: limits.Timeout, encode: encodeSplit}
-	p.backend, p.batch, p.parse = p, limits.Batch, parseReply
+	p := &Process{name: args[0], args: args, dir: dir, timeout: limits.Timeout}
+	p.backend, p.batch, p.encode, p.parse = p, limits.Batch, encodeSplit, parseReply
 	return p
 }
 
@@ -64,8 +62,8 @@ func (p *Process) start() (err error) {
 	return nil
 }
 
-func (p *Process) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
-	reply, err := p.exchange(ctx, append(p.encode(rows), '\n'))
+func (p *Process) ask(ctx context.Context, request []byte) ([]byte, error) {
+	reply, err := p.exchange(ctx, append(request, '\n'))
 	if err != nil {
 		return nil, err
 	}

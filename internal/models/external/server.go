@@ -45,14 +45,14 @@ func NewServer(address, token string, limits Limits) (*Server, error) {
 		Timeout:       limits.Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	s.backend, s.batch, s.parse = s, limits.Batch, parseReply
+	s.backend, s.batch, s.encode, s.parse = s, limits.Batch, encodeInvocation, parseReply
 	return s, nil
 }
 
 // ask tries again, after a growing pause, if the server is busy or the connection fails.
-func (s *Server) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
+func (s *Server) ask(ctx context.Context, request []byte) ([]byte, error) {
 	for attempt := 1; ; attempt++ {
-		reply, status, header, err := s.post(ctx, rows)
+		reply, status, header, err := s.post(ctx, request)
 		if fault, ok := errors.AsType[*url.Error](err); ok && fault.Timeout() {
 			return nil, fmt.Errorf("it gave no answer within %s seconds; set a longer model.timeout or a smaller model.batch", words.Exact(s.client.Timeout.Seconds()))
 		} else if ok {
@@ -83,8 +83,11 @@ func (s *Server) ask(ctx context.Context, rows *table.Table) ([]byte, error) {
 	}
 }
 
-func (s *Server) post(ctx context.Context, rows *table.Table) (reply []byte, status int, header http.Header, err error) {
-	body := slices.Concat([]byte(`{"dataframe_split":`), encodeSplit(rows), []byte("}"))
+func encodeInvocation(rows *table.Table) []byte {
+	return slices.Concat([]byte(`{"dataframe_split":`), encodeSplit(rows), []byte("}"))
+}
+
+func (s *Server) post(ctx context.Context, body []byte) (reply []byte, status int, header http.Header, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, 0, nil, err
@@ -126,7 +129,7 @@ func (s *Server) Integers(ctx context.Context) (names []string) {
 		if probe == row {
 			return names
 		}
-		reply, _, _, _ := s.post(ctx, probe) // any other outcome means that there are no more
+		reply, _, _, _ := s.post(ctx, encodeInvocation(probe)) // any other outcome means that there are no more
 		var refusal struct{ Message string }
 		_ = json.Unmarshal(reply, &refusal)
 		match := integerColumn().FindStringSubmatch(refusal.Message)
