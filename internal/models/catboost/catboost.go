@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-faster/city"
+	jsonv2 "github.com/go-json-experiment/json"
 	json "github.com/go-json-experiment/json/v1"
 
 	"dossier/internal/lazy"
@@ -66,7 +67,8 @@ const wayOut = "; save the model with joblib, and pass --trust"
 // Read reads a model.
 func Read(content []byte) (*saved.Model, error) {
 	var f file
-	if err := json.Unmarshal(content, &f); err != nil {
+	// Legacy errors would take a pass of their own through the whole file.
+	if err := jsonv2.Unmarshal(content, &f, json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false)); err != nil {
 		return nil, fmt.Errorf("its JSON is damaged or cut short: %w", err)
 	}
 	if len(f.Features.Counters) > 0 {

@@ -103,16 +103,15 @@ func (r *treeReader) unfold(t oblivious, outputs, k int) ([]trees.Node, error) {
 	} else if err := r.ReserveNodes(2 << depth); err != nil {
 		return nil, err
 	}
-	return trees.Assemble(1, 2<<depth, maxSlots, func(id int) (trees.Draft, error) {
+	return trees.Assemble(1, 2<<depth, maxSlots, func(id int, d *trees.Draft) error {
 		leaf := id - 1<<depth
 		if leaf < 0 {
-			return r.test(t.Splits[depth-bits.Len(uint(id))], 2*id, 2*id+1)
+			return r.test(d, &t.Splits[depth-bits.Len(uint(id))], 2*id)
 		}
-		d := trees.Leaf(t.Values[leaf*outputs+k], 0)
-		if len(t.Weights) == 1<<depth {
+		if d.Value = t.Values[leaf*outputs+k]; len(t.Weights) == 1<<depth {
 			d.Cover = t.Weights[leaf]
 		}
-		return d, nil
+		return nil
 	})
 }
 
@@ -127,30 +126,31 @@ func (r *treeReader) flatten(root *nested, outputs, k int) ([]trees.Node, error)
 		return nil, err
 	}
 	next := 1 // Assemble visits the nodes in this same order
-	return trees.Assemble(0, len(all), maxSlots, func(id int) (trees.Draft, error) {
+	return trees.Assemble(0, len(all), maxSlots, func(id int, d *trees.Draft) error {
 		switch n := all[id]; {
 		case n != nil && n.Split != nil:
 			next += 2
-			return r.test(*n.Split, next-2, next-1)
+			return r.test(d, n.Split, next-2)
 		case n == nil || len(n.Value) != outputs:
-			return trees.Draft{}, errors.New("a leaf has no value")
+			return errors.New("a leaf has no value")
 		default:
-			return trees.Leaf(n.Value[k], n.Weight), nil
+			d.Value, d.Cover = n.Value[k], n.Weight
+			return nil
 		}
 	})
 }
 
 // test sends a row right if its number is above the border, or its label is the one tested.
-func (r *treeReader) test(s split, left, right int) (trees.Draft, error) {
-	d := trees.Draft{Left: left, Right: right}
+func (r *treeReader) test(d *trees.Draft, s *split, left int) error {
+	d.Left, d.Right = left, left+1
 	switch {
 	case s.Type == "FloatFeature" && s.Numeric >= 0 && s.Numeric < len(r.numeric):
-		f := r.numeric[s.Numeric]
+		f := &r.numeric[s.Numeric]
 		d.Feature, d.Threshold, d.MissingLeft = int32(s.Numeric), float64(float32(s.Border)), !f.HasNaN || f.NaN != "AsTrue"
 	case s.Type == "OneHotFeature" && s.Categorical >= 0 && s.Categorical < len(r.categorical):
 		d.Feature, d.Threshold = int32(r.slotFor(oneHot{s.Categorical, s.Hash})), 0.5
 	default:
-		return d, fmt.Errorf("a split of type %q is damaged or not supported%s", s.Type, wayOut)
+		return fmt.Errorf("a split of type %q is damaged or not supported%s", s.Type, wayOut)
 	}
-	return d, nil
+	return nil
 }

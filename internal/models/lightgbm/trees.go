@@ -60,15 +60,15 @@ func (r *treeReader) read(l *treeLists) (trees.Tree, error) {
 		}
 		return int(c)
 	}
-	nodes, err := trees.Assemble(0, 2*splits+1, len(r.Inputs), func(id int) (d trees.Draft, err error) {
+	nodes, err := trees.Assemble(0, 2*splits+1, len(r.Inputs), func(id int, d *trees.Draft) (err error) {
 		if id >= splits {
-			if d = trees.Leaf(l.values[id-splits], 0); len(l.counts) == len(l.values) {
+			if d.Value = l.values[id-splits]; len(l.counts) == len(l.values) {
 				d.Cover = l.counts[id-splits]
 			}
-			return d, nil
+			return nil
 		}
 		j, bits := int(l.feature[id]), uint8(l.decision[id])
-		d = trees.Draft{Left: child(l.left[id]), Right: child(l.right[id]), Node: trees.Node{Feature: int32(j), Threshold: l.threshold[id], Gain: l.gain[id]}}
+		d.Left, d.Right, d.Feature, d.Threshold, d.Gain = child(l.left[id]), child(l.right[id]), int32(j), l.threshold[id], l.gain[id]
 		switch {
 		case j < 0 || j >= len(r.Inputs):
 		case bits&categoricalBit != 0:
@@ -83,7 +83,7 @@ func (r *treeReader) read(l *treeLists) (trees.Tree, error) {
 				err = errors.New("zero_as_missing holds for only some of a feature's splits, which is not supported; save the model with joblib, and pass --trust")
 			}
 		}
-		return d, err
+		return err
 	})
 	tree := trees.Tree{Nodes: nodes}
 	tree.SumCovers()

@@ -136,24 +136,25 @@ func newForest(n *node, columns int) (*forest, error) {
 
 func (f *forest) assemble(t *tree, output int) ([]trees.Node, error) {
 	votes := t.votes[output]
-	return trees.Assemble(0, t.size, f.columns, func(id int) (trees.Draft, error) {
+	return trees.Assemble(0, t.size, f.columns, func(id int, d *trees.Draft) error {
 		i := t.root + id
-		if f.modes[i] == "LEAF" {
-			return trees.Leaf(votes[id], 0), nil
-		}
-		d := trees.Draft{Left: t.place(f.yes[i]), Right: t.place(f.no[i]), Node: trees.Node{
-			Feature: int32(f.feature[i]), Threshold: f.threshold[i], MissingLeft: i < len(f.missingIsYes) && f.missingIsYes[i] != 0,
-		}}
 		mode := f.modes[i]
+		if mode == "LEAF" {
+			d.Value = votes[id]
+			return nil
+		}
+		d.Left, d.Right = t.place(f.yes[i]), t.place(f.no[i])
+		d.Feature, d.Threshold, d.MissingLeft = int32(f.feature[i]), f.threshold[i], i < len(f.missingIsYes) && f.missingIsYes[i] != 0
 		if mode == "BRANCH_LT" || mode == "BRANCH_GTE" {
 			d.Threshold = math.Nextafter(d.Threshold, math.Inf(-1))
 		}
 		switch mode {
 		case "BRANCH_LEQ", "BRANCH_LT":
-			return d, nil
 		case "BRANCH_GT", "BRANCH_GTE":
-			return d.Swapped(), nil
+			d.Swap()
+		default:
+			return fmt.Errorf("the node mode %s is not supported%s", mode, wayOut)
 		}
-		return d, fmt.Errorf("the node mode %s is not supported%s", mode, wayOut)
+		return nil
 	})
 }

@@ -10,28 +10,20 @@ import (
 // MaxNodes is the limit on the nodes in all of a model's trees.
 const MaxNodes = 50_000_000
 
-// A Draft is a node as a file has it. A leaf's children are negative.
+// A Draft is a node as a file has it. It starts as a leaf, whose children are negative.
 type Draft struct {
-	Node
+	*Node
 	Left, Right int
 }
 
-// Leaf returns a leaf's draft.
-func Leaf(value, cover float64) Draft {
-	return Draft{Node: Node{Value: value, Cover: cover}, Left: -1, Right: -1}
-}
-
-// Swapped returns the draft with its children exchanged, and its gaps going to the same one as before.
-func (d Draft) Swapped() Draft {
-	d.Left, d.Right, d.MissingLeft = d.Right, d.Left, !d.MissingLeft
-	return d
-}
+// Swap exchanges the children. Gaps go to the same one as before.
+func (d *Draft) Swap() { d.Left, d.Right, d.MissingLeft = d.Right, d.Left, !d.MissingLeft }
 
 // Assemble builds a tree from a file's nodes, numbered below count, starting at
 // the root. It refuses whatever is no tree over the given number of features.
-func Assemble(root, count, features int, draft func(id int) (Draft, error)) ([]Node, error) {
+func Assemble(root, count, features int, fill func(id int, d *Draft) error) ([]Node, error) {
 	nodes := make([]Node, 0, count)
-	seen := make([]bool, count)
+	seen, d := make([]bool, count), new(Draft)
 	for queue := append(make([]int, 0, count), root); len(nodes) < len(queue); {
 		id := queue[len(nodes)]
 		if id < 0 || id >= count {
@@ -39,9 +31,9 @@ func Assemble(root, count, features int, draft func(id int) (Draft, error)) ([]N
 		} else if seen[id] {
 			return nil, fmt.Errorf("a tree is cyclic: it reaches node %d twice", id)
 		}
-		seen[id] = true
-		d, err := draft(id)
-		switch {
+		seen[id], nodes = true, nodes[:len(nodes)+1]
+		*d = Draft{&nodes[len(nodes)-1], -1, -1}
+		switch err := fill(id, d); {
 		case err != nil:
 			return nil, err
 		case d.Left < 0 && d.Right < 0:
@@ -56,7 +48,6 @@ func Assemble(root, count, features int, draft func(id int) (Draft, error)) ([]N
 			d.Node.Left, d.Node.Right = int32(len(queue)), int32(len(queue)+1)
 			queue = append(queue, d.Left, d.Right)
 		}
-		nodes = append(nodes, d.Node)
 	}
 	return nodes, nil
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"dossier/internal/num"
 	"dossier/internal/work"
 	"dossier/model"
 	"dossier/table"
@@ -85,12 +88,31 @@ func addListed(ctx context.Context, trees []Tree, columns, raw [][]float64) erro
 	if len(trees) == 0 {
 		return nil
 	}
-	blocks := listBlocks(trees, len(raw[0]))
+	rows := len(raw[0])
+	blocks := listBlocks(trees, rows)
+	if workers := work.Workers(min(len(trees), len(trees)*rows>>13)); blocks.Len() == 1 && workers > 1 {
+		addByTrees(trees, columns, raw, workers)
+		return ctx.Err()
+	}
 	return work.Each(ctx, blocks.Len(), func(i int) error {
 		start, end := blocks.Bounds(i)
 		newBlock(columns, start, end).addTrees(trees, window(raw, start, end))
 		return nil
 	})
+}
+
+// addByTrees shares out the trees, where the rows are too few to share.
+func addByTrees(trees []Tree, columns, raw [][]float64, workers int) {
+	rows, parts := len(raw[0]), make([][][]float64, workers)
+	work.Share(workers, workers, func(_, i int) {
+		parts[i] = num.Matrix[float64](len(raw), rows)
+		newBlock(columns, 0, rows).addTrees(trees[i*len(trees)/workers:(i+1)*len(trees)/workers], parts[i])
+	})
+	for _, part := range parts {
+		for output, scores := range part {
+			floats.Add(raw[output], scores)
+		}
+	}
 }
 
 func window(columns [][]float64, start, end int) [][]float64 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -181,4 +182,23 @@ func TestFeaturesAndLevelsAreMatchedByName(t *testing.T) {
 	check.Near(t, "predictions", p[0], []float64{2, 1, 1}, 0)
 	_, err = e.Predict(t.Context(), table.New(c))
 	check.Fails(t, err, `no column "x"`)
+}
+
+// Workers then share the trees, and not the rows.
+func TestManyTreesOnFewRowsMatchTheDefinition(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWorld(t)
+		for len(w.Trees) < 600 {
+			tree := Tree{Output: len(w.Trees) % len(w.Base)}
+			w.grow(&tree, 3)
+			w.Trees = append(w.Trees, tree)
+		}
+		w.Align()
+		few := w.features.Slice(0, min(60, w.features.Len()))
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+		shared := predict(t, w, few)
+		same(t, shared, predict(t, plain{w.Ensemble}, few), 1e-13)
+		runtime.GOMAXPROCS(1)
+		same(t, shared, predict(t, w, few), 0)
+	})
 }

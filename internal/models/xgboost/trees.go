@@ -81,26 +81,27 @@ func (t *tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, er
 	for i, id := range slices.Backward(t.CategoryNodes) {
 		segments[id] = i
 	}
-	return trees.Assemble(0, n, features, func(id int) (trees.Draft, error) {
-		if t.Left[id] == -1 {
-			return trees.Leaf(t.leaf(id, size, k), optional(t.Cover, id)), nil
+	return trees.Assemble(0, n, features, func(id int, d *trees.Draft) error {
+		if d.Cover = optional(t.Cover, id); t.Left[id] == -1 {
+			d.Value = t.leaf(id, size, k)
+			return nil
 		} else if t.Left[id] < 0 {
-			return trees.Draft{}, fmt.Errorf("a tree refers to node %d of %d", t.Left[id], n)
+			return fmt.Errorf("a tree refers to node %d of %d", t.Left[id], n)
 		}
-		d := trees.Draft{Left: t.Left[id], Right: t.Right[id], Node: trees.Node{
-			Feature: t.Feature[id], MissingLeft: bool(t.DefaultLeft[id]), Cover: optional(t.Cover, id), Gain: optional(t.Gain, id) / float64(size),
-		}}
+		d.Left, d.Right = t.Left[id], t.Right[id]
+		d.Feature, d.MissingLeft, d.Gain = t.Feature[id], bool(t.DefaultLeft[id]), optional(t.Gain, id)/float64(size)
 		if id >= len(t.Categorical) || !t.Categorical[id] {
 			d.Threshold = math.Nextafter(single(t.Condition[id]), math.Inf(-1)) // left if below
-			return d, nil
+			return nil
 		}
 		i, listed := segments[id]
 		if !listed || t.CategorySegments[i] < 0 || t.CategorySizes[i] < 0 || t.CategorySizes[i] > len(t.Categories)-t.CategorySegments[i] {
-			return d, errors.New("a categorical split has no categories")
+			return errors.New("a categorical split has no categories")
 		}
 		var err error
 		d.LeftLevels, err = trees.LevelSet(t.Categories[t.CategorySegments[i]:][:t.CategorySizes[i]])
-		return d.Swapped(), cmp.Or(err, m.ReserveLevels(max(len(d.LeftLevels), t.CategorySizes[i]))) // the listed codes go right
+		d.Swap() // the listed codes go right
+		return cmp.Or(err, m.ReserveLevels(max(len(d.LeftLevels), t.CategorySizes[i])))
 	})
 }
 
