@@ -135,12 +135,36 @@ func (b *batch) compare(truth []float64) {
 		}
 	}
 	if b.loss = 0; b.target.Task != model.Regression {
-		b.loss = logLoss(likelihoods, b.weights[:b.n])
+		b.loss = logLoss(likelihoods, b.weights[:b.n]) + b.lossPastFloor(likelihoods, truth)
 		return
 	}
 	for row, y := range truth {
 		b.loss += float64(b.residuals[0][row]*(y-first[row])) / 2
 	}
+}
+
+// lossPastFloor returns what the likelihoods lose by stopping near e⁻⁷⁰⁰. Without it, a step that
+// throws an outlying row far to the wrong side can pass for a gain, and the gradient there fits no loss.
+func (b *batch) lossPastFloor(likelihoods, truth []float64) (loss float64) {
+	var raw *batch
+	for row, p := range likelihoods {
+		if p > 1e-300 {
+			continue
+		} else if raw == nil {
+			again := *b
+			raw, again.responses = &again, num.Matrix[float64](len(b.responses), b.n)
+			raw.score()
+		}
+		lag := (1 - 2*truth[row]) * raw.responses[0][row]
+		if b.target.Task == model.Multiclass {
+			lag = 0
+			for _, scores := range raw.responses {
+				lag = max(lag, scores[row]-raw.responses[int(truth[row])][row])
+			}
+		}
+		loss += float64(b.weights[row] * max(0, lag-700))
+	}
+	return loss
 }
 
 // logLoss returns −Σ w·log(p). Logarithms are slow, so neighbours of equal weight share one while their product cannot underflow.

@@ -59,8 +59,12 @@ func (f *Fit) Stages(ctx context.Context, features *table.Table, _ []int, visit 
 	return err
 }
 
-// maxIterations is far more than Newton's method needs, unless the classes can be separated.
-const maxIterations = 40
+// Newton's method needs far fewer than usualIterations, unless the classes can be separated, or
+// a row lies far out. Such a row holds back each step until its curve is gone, and then makes them overshoot.
+const usualIterations, maxIterations = 40, 200
+
+// After maxHalvings, less is left of a step than its rounding error.
+const maxHalvings = 54
 
 // settled is the share of the loss below which a step's promised gain ends the search.
 const settled = 1e-15
@@ -83,8 +87,20 @@ func (t Trainer) Train(ctx context.Context, rows []int, _ int, _ uint64, tick fu
 	if err := solve(ctx); err != nil {
 		return nil, err
 	}
+	if t.Target.Task == model.Multiclass && t.L2 > 0 {
+		f.pinIntercepts()
+	}
 	f.Model = f.model()
 	return f, nil
+}
+
+// pinIntercepts makes the last class's zero. Only their differences are
+// determined, and rounding errors can hide that from a factor, which then lets them all drift.
+func (f *Fit) pinIntercepts() {
+	last := f.beta[len(f.beta)-f.terms]
+	for k := range f.free {
+		f.beta[k*f.terms] -= last
+	}
 }
 
 // leastSquares takes two Newton steps. The second only removes rounding errors.
@@ -120,14 +136,15 @@ func (f *Fit) leastLogLoss(ctx context.Context) error {
 func (f *Fit) newton(ctx context.Context, iterations int) (bool, error) {
 	step := make([]float64, len(f.beta))
 	f.loss = math.Inf(1)
-	for range iterations {
+	for i := 0; i < iterations && (i < usualIterations || !f.Separated()); i++ {
 		at, err := f.expand(ctx, true)
 		if err != nil {
 			return false, err
 		}
-		if !improved(at.loss, f.loss) { // it overshot: take half back
-			addScaled(step, step, -0.5)
-			addScaled(f.beta, step, -1)
+		if !improved(at.loss, f.loss) {
+			if err := f.shorten(ctx, step); err != nil {
+				return false, err
+			}
 			continue
 		}
 		f.loss, f.hessian = at.loss, factorise(at.hessian)
@@ -137,7 +154,20 @@ func (f *Fit) newton(ctx context.Context, iterations int) (bool, error) {
 			return true, nil
 		}
 	}
-	return false, nil
+	return false, f.shorten(ctx, step)
+}
+
+// shorten takes half of the last step back for as long as it overshoots. That needs no Hessian.
+func (f *Fit) shorten(ctx context.Context, step []float64) error {
+	for range maxHalvings {
+		at, err := f.expand(ctx, false)
+		if err != nil || improved(at.loss, f.loss) {
+			return err
+		}
+		addScaled(step, step, -0.5)
+		addScaled(f.beta, step, -1)
+	}
+	return nil
 }
 
 func (f *Fit) model() *Model {

@@ -140,6 +140,58 @@ func TestAWideFitTakesNumbersOfAnySize(t *testing.T) {
 	}
 }
 
+// Two cells hold a code for a gap, or a slip of the keys. They cost Newton's method many steps.
+func TestRowsFarOutAreFitted(t *testing.T) {
+	for _, classes := range []int{2, 3, 6} {
+		for row := range 4 {
+			s := shape{rows: 3000, features: 20, classes: classes, l2: float64(row % 2)}
+			trainer := s.trainer()
+			columns := trainer.Features.Columns
+			columns[0].Numbers[row], columns[1].Numbers[row+50] = 999_999_999, -99_999
+			predictions, err := train(t, trainer).Predict(t.Context(), trainer.Features)
+			check.OK(t, err)
+			// At the least of the loss, each class is expected as often as it is seen.
+			for output, predicted := range predictions {
+				seen := 0
+				for _, y := range trainer.Target.Values {
+					seen += num.Bit(int(y) == output+classes-len(predictions))
+				}
+				check.Within(t, fmt.Sprint(s, " row ", row), num.Sum(predicted, nil)-float64(seen), -1e-5, 1e-5)
+			}
+		}
+	}
+}
+
+// A row whose class is behind by a score of 5,000 has a log loss of 5,000.
+func TestTheLossOfARowHasNoCeiling(t *testing.T) {
+	for _, classes := range []int{2, 3} {
+		trainer := shape{rows: 300, features: 1, classes: classes, weighted: true}.trainer()
+		f := train(t, trainer)
+		clear(f.beta)
+		f.beta[0] = 5000 // the second class's intercept
+		want := 0.0
+		for row, y := range trainer.Target.Values {
+			want += 5000 * trainer.Target.Weights[row] * float64(num.Bit(y != 1))
+		}
+		at, err := f.expand(t.Context(), false)
+		check.OK(t, err)
+		check.Within(t, fmt.Sprint(classes, " classes"), at.loss-want, -1e-6, 1e-6)
+	}
+}
+
+// The last class weighs so little that rounding errors outweigh its curve.
+func TestPenalisedInterceptsAreRelativeToTheLastClass(t *testing.T) {
+	for rows := 3000; rows < 3010; rows++ {
+		trainer := shape{rows: rows, features: 4, classes: 4, l2: 0.01, weighted: true}.trainer()
+		for row, y := range trainer.Target.Values {
+			if y == 3 {
+				trainer.Target.Weights[row] *= 1e-5
+			}
+		}
+		check.Equal(t, fmt.Sprint("with ", rows, " rows"), train(t, trainer).Bias[3], 0)
+	}
+}
+
 func checkBalance(t *testing.T, s shape, trainer Trainer) {
 	t.Helper()
 	f, target := train(t, trainer), trainer.Target
