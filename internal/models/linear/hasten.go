@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"dossier/model"
 )
 
 // rowsPerTerm is how many rows give a Hessian to start from, and draftRows how many give one that is nearly that of all.
@@ -24,7 +22,7 @@ func (f *Fit) hasten(ctx context.Context) (done bool, err error) {
 	}
 	rough, err := f.estimate(ctx, every, true)
 	first := factorise(rough.hessian)
-	if err != nil || !f.determines(first) { // the part lacks a level, or cannot tell two terms apart
+	if err != nil || first.rank() < len(first) { // the part lacks a level, or cannot tell two terms apart
 		return false, err
 	}
 	if f.costly() {
@@ -37,18 +35,9 @@ func (f *Fit) hasten(ctx context.Context) (done bool, err error) {
 	}
 	done, err = f.newton(ctx, finalSteps)
 	for j := range first {
-		done = done && f.hessian[j][j] >= 1e-3*first[j][j]
+		done = done && f.hessian[j][j] > 1e-3*first[j][j]
 	}
 	return done, err
-}
-
-// determines reports whether a factor leaves out no term but the last class's intercept, where every class is free.
-func (f *Fit) determines(l factor) bool {
-	if f.target.Task != model.Multiclass || f.free < f.target.Outputs() {
-		return l.rank() == len(l)
-	}
-	last := len(l) - f.terms
-	return l.rank() == len(l)-1 && l[last][last] == 0
 }
 
 // approachRoughly searches from a rough Hessian. That takes more steps, and the wider a table is, the more of them a Hessian is worth.
@@ -69,8 +58,8 @@ func (f *Fit) approachRoughly(ctx context.Context, first factor) (done bool, err
 func (f *Fit) sampling() int {
 	if every := len(f.rows) / max(draftRows, rowsPerTerm*len(f.beta)); !f.costly() && every >= 4 {
 		return every
-	} else if f.costly() && f.categorical == nil && len(f.rows) >= 2*rowsPerTerm*f.terms {
-		return min(2*len(f.rows)/(rowsPerTerm*f.terms), 8) // half as many will do for a search
+	} else if f.costly() && f.categorical == nil {
+		return max(1, min(len(f.rows)/(rowsPerTerm*f.terms), 8))
 	}
 	return 1
 }
