@@ -29,6 +29,7 @@ warnings.simplefilter("ignore")
 OUT = Path(sys.argv[1])
 Predict = Callable[[pd.DataFrame], Any]
 
+np.random.seed(7)  # scikit-learn draws from this one
 RANDOM, ROWS = np.random.default_rng(7), 400
 TOWNS = ["Évry", "a", "Leeds & York", "x" * 12, "y" * 25, "z" * 50, "long " * 30 + "name"]
 DATA = pd.DataFrame(
@@ -278,7 +279,8 @@ def onnx_cases() -> None:
             return pd.DataFrame(p) if isinstance(p, list) else p
 
         # ONNX Runtime has no float64 trees, and 1.26 gets binary forests wrong.
-        if "forest" in name or dtype == "float64":
+        # Otherwise it is the reference: a graph scales in float32, so a row on a split can go the other way.
+        if ("forest" in name and target == "word") or dtype == "float64":
             own = getattr(model, "predict_proba", model.predict)
             reference: Predict = lambda rows: own(prepare(rows))  # noqa: E731
         else:
