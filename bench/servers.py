@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -142,21 +143,12 @@ def serving(folder: Path) -> Iterator[str]:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def least_seconds(run: Callable[[], object], repeats: int) -> float:
-    def seconds() -> float:
-        start = time.perf_counter()
-        run()
-        return time.perf_counter() - start
-
-    return min(seconds() for _ in range(repeats))
-
-
 def compare(dossier: str, folder: Path, job: Job, repeats: int) -> str:
     (folder / "report.yaml").write_text(job.spec)
     build = partial(
         subprocess.run, [dossier, "build", folder / "report.yaml", "--trust"], check=True, capture_output=True
     )
-    ours, theirs = (least_seconds(run, repeats) for run in (build, job.peer))
+    ours, theirs = (min(timeit.repeat(run, "gc.enable()", number=1, repeat=repeats)) for run in (build, job.peer))
     return f"{ours:8.2f} s {theirs / ours:6.1f}x"
 
 

@@ -13,6 +13,7 @@ import (
 	"dossier/internal/files"
 	"dossier/internal/judge"
 	"dossier/internal/modeling"
+	"dossier/internal/num"
 	"dossier/internal/spec"
 	"dossier/internal/words"
 )
@@ -140,27 +141,17 @@ func (j *job) provenance() document.Provenance {
 		Spec:   document.File{Path: j.source.Name, SHA256: j.source.SHA256()},
 		Source: j.portable(j.file.Public()), Seed: j.spec.Seed, Params: []document.Param{}, Inputs: slices.Clone(j.dataset.Inputs),
 	}
-	listed := map[document.File]bool{}
-	for _, input := range p.Inputs {
-		listed[input] = true
-	}
-	add := func(inputs ...document.File) {
-		for _, input := range inputs {
-			if !listed[input] {
-				p.Inputs, listed[input] = append(p.Inputs, input), true
-			}
-		}
-	}
 	if j.model != nil {
-		add(j.model.Inputs...)
+		p.Inputs = append(p.Inputs, j.model.Inputs...)
 	}
 	for _, name := range j.file.Root.Child("tables").Keys() {
-		add(j.tables[name].Input)
+		p.Inputs = append(p.Inputs, j.tables[name].Input)
 	}
-	add(j.included...)
+	p.Inputs = append(p.Inputs, j.included...)
 	for _, c := range j.cells {
-		add(c.inputs...)
+		p.Inputs = append(p.Inputs, c.inputs...)
 	}
+	p.Inputs = num.Firsts(p.Inputs)
 	for _, param := range j.file.Params() {
 		p.Params = append(p.Params, document.Param{Name: param.Name, Value: shown(param)})
 	}

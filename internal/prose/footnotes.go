@@ -36,7 +36,8 @@ type register struct {
 	list       *notes.FootnoteList
 	byLabel    map[string]*notes.Footnote
 	all, cited []*notes.Footnote
-	marks      map[*notes.Footnote][]*notes.FootnoteLink
+	// marks counts each note's.
+	marks map[*notes.Footnote]int
 }
 
 var registerKey = parser.NewContextKey()
@@ -44,7 +45,7 @@ var registerKey = parser.NewContextKey()
 // registerOf takes any node of a text whose blocks are parsed.
 func registerOf(n ast.Node, pc parser.Context) *register {
 	return pc.ComputeIfAbsent(registerKey, func() any {
-		r := &register{byLabel: map[string]*notes.Footnote{}, marks: map[*notes.Footnote][]*notes.FootnoteLink{}}
+		r := &register{byLabel: map[string]*notes.Footnote{}, marks: map[*notes.Footnote]int{}}
 		for n.Parent() != nil {
 			n = n.Parent()
 		}
@@ -78,12 +79,13 @@ func (footnotes) Parse(parent ast.Node, reader text.Reader, pc parser.Context) a
 	if note == nil {
 		return nil
 	}
-	if r.marks[note] == nil {
+	if r.marks[note] == 0 {
 		r.cited = append(r.cited, note)
 		note.Index = len(r.cited)
 	}
 	mark := notes.NewFootnoteLink(note.Index)
-	mark.RefIndex, r.marks[note] = len(r.marks[note]), append(r.marks[note], mark)
+	mark.RefIndex = r.marks[note]
+	r.marks[note]++
 	if reader.Advance(len(line) - len(rest) + end + 1); exclaims {
 		parent.AppendChild(parent, ast.NewTextSegment(at.WithStop(at.Start+1)))
 	}

@@ -70,6 +70,7 @@ var shapes = []shape{
 	{rows: 1500, features: 110, classes: 2, l2: 0.5},
 	{rows: 8200, features: 110, classes: 2, l2: 0.5},
 	{rows: 4200, features: 70, classes: 3, l2: 0.5, weighted: true},
+	{rows: 4200, features: 70, classes: 3},
 	{rows: 41_000, features: 3, classes: 3, l2: 1},
 	{rows: 3000, features: 40, classes: 3, l2: 0.1, weighted: true},
 	{rows: 50_000, features: 5, classes: 2, levels: 3, weighted: true},
