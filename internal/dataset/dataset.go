@@ -59,6 +59,8 @@ type Dataset struct {
 	fit.Fold
 	// Positions has each row's place among its file's data rows, from 1.
 	Positions []int
+	// Gaps counts those of each column in Table.
+	Gaps map[string]int
 	// LeftOut says why each other column is not a feature.
 	LeftOut map[string]string
 	// Sources lists, for a derived column, all the columns that went into it, each once.
@@ -107,8 +109,6 @@ type Loader struct {
 
 	// table has every column, over the rows still in use.
 	table *table.Table
-	// gaps counts each column's, once the rows are settled.
-	gaps []int
 	// isTest marks the rows from a test file or condition.
 	isTest []bool
 	// doubts says why a column cannot be used.
@@ -230,9 +230,9 @@ func (l *Loader) describe() {
 	l.Account.Rows, l.Account.TestRows = l.table.Len(), len(l.Test)
 	l.Account.Target, l.Account.Features = l.spec.Target, l.Features.Names()
 	features := l.Features.ByName()
-	for j, c := range l.table.Columns {
+	for _, c := range l.table.Columns {
 		column := document.Column{
-			Name: c.Name, Type: "number", Missing: l.gaps[j],
+			Name: c.Name, Type: "number", Missing: l.Gaps[c.Name],
 			Role: document.LeftOut, Reason: l.LeftOut[c.Name], Derived: l.spec.Derive[c.Name],
 		}
 		if column.Derived == "" {

@@ -165,9 +165,12 @@ func (l *Loader) countsRows(c *table.Column) bool {
 // takeFeatures builds the features' table, in which a categorical is text with only its own levels.
 func (l *Loader) takeFeatures(names []string) {
 	columns := l.table.Columns
-	largest := make([]float64, len(columns))
-	l.gaps = make([]int, len(columns))
-	work.Share(len(columns), work.Workers(len(columns)), func(_, j int) { l.gaps[j], largest[j] = num.Survey(columns[j].Numbers) })
+	gaps, largest := make([]int, len(columns)), make([]float64, len(columns))
+	work.Share(len(columns), work.Workers(len(columns)), func(_, j int) { gaps[j], largest[j] = num.Survey(columns[j].Numbers) })
+	l.Gaps = make(map[string]int, len(columns))
+	for j, c := range columns {
+		l.Gaps[c.Name] = gaps[j]
+	}
 	finite := len(columns) == 0 || slices.Max(largest) <= mostSize
 	named := l.table.ByName()
 	l.Features = table.New(make([]*table.Column, len(names))...)

@@ -114,7 +114,7 @@ func (t *trained) checkTrainable(scored bool) {
 		rows = words.Count(fewest, "training row") + " in a fold"
 	}
 	if t.Linear != nil {
-		if err := linear.Check(p.Features, p.Target.Outputs()); err != nil {
+		if err := linear.Check(p.Features, t.data.Gaps, p.Target.Outputs()); err != nil {
 			t.node.At("linear").Errorf("%v", err)
 		}
 	} else if err := t.GBM.CheckRows(fewest); err != nil {

@@ -19,7 +19,7 @@ type batch struct {
 	start, n, padded int
 	flat             bool
 	// If the batch is full, either standIns or quartets has the first dense slots.
-	standIns []roundedStrip
+	standIns []roundedQuartet
 	quartets []quartet
 	// slots has each row's slot in each categorical.
 	slots [][]uint16
@@ -30,11 +30,10 @@ type batch struct {
 	responses, residuals [][]float64
 	loss                 float64
 
-	// The rest is space for curve. Values has a strip for each dense slot, and then one that does not count.
+	// The rest is space for curve. Values has a strip for each dense slot, and then zeros up to a multiple of four.
 	values     []strip
 	curvatures strip
 	scaled     *[4]strip
-	products   [2][4]float64
 	byRow      [][]float64
 }
 
@@ -66,13 +65,8 @@ func (b *batch) load(start, end int) {
 	if b.standIns, b.quartets = nil, b.quartets[:0]; start/stripRows < len(b.rounded) {
 		b.standIns = b.rounded[start/stripRows]
 	}
-	for first := len(b.standIns); first+4 <= b.dense && b.n == stripRows; first += 4 {
-		var q quartet
-		for i := range q.values {
-			values, centre := b.run(first+i, start, stripRows)
-			q.values[i], q.centres[i] = (*strip)(values), centre
-		}
-		b.quartets = append(b.quartets, q)
+	for first := 4 * len(b.standIns); first+4 <= b.dense && b.n == stripRows; first += 4 {
+		b.quartets = append(b.quartets, b.quartet(first, start))
 	}
 	if b.target.Weights != nil {
 		copy(b.weights[:], b.target.Weights[start:end])
@@ -89,13 +83,13 @@ func (b *batch) score() {
 	}
 	for k, scores := range b.responses[len(b.responses)-b.free:] {
 		beta := b.slotBeta[k]
-		for slot := range b.standIns {
-			addRounded((*strip)(scores), &b.standIns[slot], beta[slot])
+		for i := range b.standIns {
+			addRounded((*strip)(scores), &b.standIns[i], (*[4]float64)(beta[4*i:]))
 		}
 		for i := range b.quartets {
 			addFour((*strip)(scores), &b.quartets[i], (*[4]float64)(beta[4*i:]))
 		}
-		for slot := len(b.standIns) + 4*len(b.quartets); slot < b.dense; slot++ {
+		for slot := 4 * (len(b.standIns) + len(b.quartets)); slot < b.dense; slot++ {
 			values, centre := b.run(slot, b.start, b.n)
 			addCentred(scores, values, centre, beta[slot])
 		}
@@ -182,15 +176,15 @@ func logLoss(likelihoods, weights []float64) (loss float64) {
 func (b *batch) descend(descents [][]float64) {
 	for k, descent := range descents {
 		residuals := b.residuals[k][:b.n]
-		for slot := b.dense - 1; slot >= len(b.standIns)+4*len(b.quartets); slot-- { // the last are still in the cache
+		for slot := b.dense - 1; slot >= 4*(len(b.standIns)+len(b.quartets)); slot-- { // the last are still in the cache
 			values, centre := b.run(slot, b.start, b.n)
 			descent[slot] += dotCentred(residuals, values, centre)
 		}
 		for i := len(b.quartets) - 1; i >= 0; i-- {
 			dotFour((*[4]float64)(descent[4*i:]), (*strip)(residuals), &b.quartets[i])
 		}
-		for slot := range b.standIns {
-			descent[slot] += dotRounded((*strip)(residuals), &b.standIns[slot])
+		for i := len(b.standIns) - 1; i >= 0; i-- {
+			dotRounded((*[4]float64)(descent[4*i:]), (*strip)(residuals), &b.standIns[i])
 		}
 		for _, slots := range b.slots {
 			for row, slot := range slots {

@@ -5,11 +5,20 @@ import (
 	"dossier/model"
 )
 
-// A triangle is a symmetric matrix, kept as its rows up to the diagonal.
+// A triangle is a symmetric matrix, kept as its rows up to the diagonal. They come in bands
+// of four, each with room for whole tiles of four by four, so what lies past the diagonal does not count.
 type triangle []float64
 
-func newTriangle(size int) triangle    { return make(triangle, size*(size+1)/2) }
-func (t triangle) row(i int) []float64 { return t[i*(i+1)/2:][:i+1] }
+// triangleCells returns how many numbers the triangle of so many rows holds.
+func triangleCells(rows int) int {
+	bands := (rows + 3) / 4
+	return 8 * bands * (bands + 1)
+}
+
+// band returns the four rows from a multiple of four on, end to end. Each has first+4 numbers.
+func (t triangle) band(first int) []float64 { return t[triangleCells(first):triangleCells(first+4)] }
+
+func (t triangle) row(i int) []float64 { return t.band(i &^ 3)[i%4*(i&^3+4):][:i+1] }
 
 // curve adds the second derivatives to a triangle of slots for each pair of
 // free outputs k and l ≤ k: Σ c·x·xᵀ, with c = w·p_k·([k = l] − p_l), or w for least squares and a flat fit.
@@ -36,7 +45,7 @@ func (b *batch) curve(pairs []triangle) {
 
 func (b *batch) centre() {
 	if b.values == nil {
-		b.values, b.scaled = make([]strip, b.dense+1), new([4]strip) // by themselves, they start at a cache line
+		b.values, b.scaled = make([]strip, (b.dense+3)&^3), new([4]strip) // by themselves, they start at a cache line
 	}
 	for slot := range b.dense {
 		values, centre := b.run(slot, b.start, b.n)
@@ -51,18 +60,11 @@ const panelStrips = 128
 func (b *batch) curveDense(t triangle) {
 	for first := 0; first < b.dense; first += panelStrips {
 		for i := first; i < b.dense; i += 4 {
-			lines := min(4, b.dense-i)
-			for at := range lines {
+			for at := range b.scaled {
 				multiply(b.scaled[at][:], b.values[i+at][:b.padded], b.curvatures[:])
 			}
-			for j := first; j < min(first+panelStrips, i+lines); j += 2 {
-				dotTile(&b.products, (*[2]strip)(b.values[j:]), b.scaled, b.padded)
-				for at := max(0, j-i); at < lines; at++ {
-					line := t.row(i + at)[j:]
-					if line[0] += b.products[0][at]; len(line) > 1 {
-						line[1] += b.products[1][at]
-					}
-				}
+			for j, band := first, t.band(i); j < first+panelStrips && j <= i; j += 4 {
+				addTile(band[j:], i+4, b.scaled, (*[4]strip)(b.values[j:]), b.padded)
 			}
 		}
 	}

@@ -93,6 +93,15 @@ func (d *design) run(slot, start, rows int) (values []float64, centre float64) {
 	return d.numbers[slot-1].Numbers[start:][:rows], d.centres[d.numeric[slot-1]]
 }
 
+// quartet returns four dense slots' values in a full strip of rows.
+func (d *design) quartet(first, start int) (q quartet) {
+	for i := range q.values {
+		values, centre := d.run(first+i, start, stripRows)
+		q.values[i], q.centres[i] = (*strip)(values), centre
+	}
+	return q
+}
+
 // addRow adds scale × a row of the matrix to a vector of terms.
 func (d *design) addRow(sums []float64, row int, scale float64) {
 	for slot, term := range d.termOf[:d.dense] {
@@ -118,13 +127,12 @@ func (d *design) each(visit func(term, feature, level int)) {
 	}
 }
 
-// Check says why a table cannot be fitted with the given number of outputs.
-func Check(features *table.Table, outputs int) error {
-	terms, gaps := 1, make([]int, len(features.Columns))
-	work.Share(len(gaps), work.Workers(len(gaps)*features.Len()>>16), func(_, j int) { gaps[j] = features.Columns[j].Gaps() })
-	for j, c := range features.Columns {
-		if gaps[j] > 0 {
-			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps[j], "gap"), c.Name)
+// Check says why a table, whose columns have so many gaps, cannot be fitted with the given number of outputs.
+func Check(features *table.Table, gaps map[string]int, outputs int) error {
+	terms := 1
+	for _, c := range features.Columns {
+		if gaps[c.Name] > 0 {
+			return fmt.Errorf("a linear model cannot take the %s in column %q; fill them with derive, or add under data: missing: drop", words.Count(gaps[c.Name], "gap"), c.Name)
 		}
 		terms += max(1, len(c.Levels)-1)
 	}

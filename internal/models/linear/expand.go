@@ -38,11 +38,16 @@ func (f *Fit) estimate(ctx context.Context, every int, withHessian bool) (expans
 	// At most eight blocks, whatever the thread count: each holds a whole Hessian.
 	n := len(f.rows)
 	blocks := work.Blocks{Rows: n, Size: max(blockRows, (n/(8*stripRows)+1)*stripRows)}
-	parts, err := work.Map(ctx, blocks.Len(), func(i int) (part, error) {
-		start, end := blocks.Bounds(i)
-		return f.expandRows(ctx, start, end, every, withHessian), ctx.Err()
+	parts, batches := f.newParts(blocks.Len(), withHessian), make([]*batch, work.Workers(blocks.Len()))
+	work.Share(len(parts), len(batches), func(worker, i int) {
+		if batches[worker] == nil {
+			batches[worker] = f.newBatch()
+		}
+		for start, end := blocks.Bounds(i); start < end && ctx.Err() == nil; start += every * stripRows {
+			batches[worker].expand(&parts[i], start, min(start+stripRows, end))
+		}
 	})
-	if err != nil {
+	if err := ctx.Err(); err != nil {
 		return expansion{}, err
 	}
 	sum := parts[0]
@@ -78,20 +83,28 @@ func (p *part) add(other part, times float64) {
 	}
 }
 
-func (f *Fit) expandRows(ctx context.Context, start, end, every int, withHessian bool) part {
-	p, b := part{descents: num.Matrix[float64](f.free, len(f.termOf))}, f.newBatch()
-	for withHessian && len(p.pairs) < f.free*(f.free+1)/2 && (p.pairs == nil || !b.flat) {
-		p.pairs = append(p.pairs, newTriangle(len(f.termOf)))
+func (f *Fit) newParts(count int, withHessian bool) []part {
+	pairs := num.Bit(withHessian)
+	if !f.isFlat() {
+		pairs *= f.free * (f.free + 1) / 2
 	}
-	for ; start < end && ctx.Err() == nil; start += every * stripRows {
-		b.load(start, min(start+stripRows, end))
-		p.loss += b.loss
-		b.descend(p.descents)
-		if withHessian {
-			b.curve(p.pairs)
-		}
+	parts := make([]part, count)
+	for i, cells := range num.Matrix[float64](count*pairs, triangleCells(len(f.termOf))) {
+		parts[i/pairs].pairs = append(parts[i/pairs].pairs, cells)
 	}
-	return p
+	for i := range parts {
+		parts[i].descents = num.Matrix[float64](f.free, len(f.termOf))
+	}
+	return parts
+}
+
+// expand adds a strip of rows to a part.
+func (b *batch) expand(p *part, start, end int) {
+	b.load(start, end)
+	p.loss += b.loss
+	if b.descend(p.descents); p.pairs != nil {
+		b.curve(p.pairs)
+	}
 }
 
 // isFlat reports whether every class is equally likely in every row, as at the start. One triangle then gives all the pairs.

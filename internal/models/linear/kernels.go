@@ -7,7 +7,8 @@ var (
 	dotLanes   = dotLanesGo[float64]
 	addRounded = addRoundedGo
 	dotRounded = dotRoundedGo
-	dotTile    = dotTileGo
+	addTile    = addTileGo
+	roundFour  = roundFourGo
 	multiply   = multiplyGo
 	addFour    = addFourGo
 	dotFour    = dotFourGo
@@ -46,10 +47,6 @@ func dotLanesGo[T float32 | float64](a []float64, b []T, centre float64) float64
 	return ((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))
 }
 
-func addRoundedGo(sums *strip, x *roundedStrip, scale float64) { addCentredGo(sums[:], x[:], 0, scale) }
-
-func dotRoundedGo(a *strip, b *roundedStrip) float64 { return dotLanesGo(a[:], b[:], 0) }
-
 // A quartet is four columns' strips, with their centres. Memory delivers four at once far sooner than one after another.
 type quartet struct {
 	values  [4]*strip
@@ -69,8 +66,28 @@ func dotFourGo(sums *[4]float64, a *strip, q *quartet) {
 	}
 }
 
-// dotTileGo multiplies each of two strips by each of four, over their first n numbers, which is a multiple of four.
-func dotTileGo(products *[2][4]float64, a *[2]strip, b *[4]strip, n int) {
+func roundFourGo(rounded *roundedQuartet, q *quartet) {
+	for i, values := range q.values {
+		for row, x := range values {
+			rounded[i][row] = float32(x - q.centres[i])
+		}
+	}
+}
+
+func addRoundedGo(sums *strip, q *roundedQuartet, scales *[4]float64) {
+	for i := range q {
+		addCentredGo(sums[:], q[i][:], 0, scales[i])
+	}
+}
+
+func dotRoundedGo(sums *[4]float64, a *strip, q *roundedQuartet) {
+	for i := range q {
+		sums[i] += dotLanesGo(a[:], q[i][:], 0)
+	}
+}
+
+// addTileGo adds the product of a[i] and b[j] to sums[i·stride + j]. It takes their first n numbers, which is a multiple of four.
+func addTileGo(sums []float64, stride int, a, b *[4]strip, n int) {
 	for i := range a {
 		for j := range b {
 			var s0, s1, s2, s3 float64
@@ -78,7 +95,7 @@ func dotTileGo(products *[2][4]float64, a *[2]strip, b *[4]strip, n int) {
 				x, y := (*[4]float64)(a[i][row:]), (*[4]float64)(b[j][row:])
 				s0, s1, s2, s3 = s0+float64(x[0]*y[0]), s1+float64(x[1]*y[1]), s2+float64(x[2]*y[2]), s3+float64(x[3]*y[3])
 			}
-			products[i][j] = (s0 + s1) + (s2 + s3)
+			sums[i*stride+j] += (s0 + s1) + (s2 + s3)
 		}
 	}
 }

@@ -4,8 +4,11 @@ import "golang.org/x/sys/cpu"
 
 func init() {
 	if cpu.X86.HasAVX {
-		addCentred, dotLanes, dotTile, multiply = addCentredAVX, dotLanesAVX, dotTileAVX, multiplyAVX
-		addFour, dotFour, addRounded, dotRounded = addFourAVX, dotFourAVX, addRoundedAVX, dotRoundedAVX
+		addCentred, dotLanes, addTile, multiply = addCentredAVX, dotLanesAVX, addTileAVX, multiplyAVX
+		addFour, dotFour, roundFour, addRounded, dotRounded = addFourAVX, dotFourAVX, roundFourAVX, addRoundedAVX, dotRoundedAVX
+	}
+	if cpu.X86.HasAVX512F {
+		addTile = addTileAVX512
 	}
 }
 
@@ -16,7 +19,10 @@ func addCentredAVX(sums, x []float64, centre, scale float64)
 func dotLanesAVX(a, b []float64, centre float64) float64
 
 //go:noescape
-func dotTileAVX(products *[2][4]float64, a *[2]strip, b *[4]strip, n int)
+func addTileAVX(sums []float64, stride int, a, b *[4]strip, n int)
+
+//go:noescape
+func addTileAVX512(sums []float64, stride int, a, b *[4]strip, n int)
 
 //go:noescape
 func multiplyAVX(products, a, b []float64)
@@ -28,7 +34,10 @@ func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
 func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
 
 //go:noescape
-func addRoundedAVX(sums *strip, x *roundedStrip, scale float64)
+func roundFourAVX(rounded *roundedQuartet, q *quartet)
 
 //go:noescape
-func dotRoundedAVX(a *strip, b *roundedStrip) float64
+func addRoundedAVX(sums *strip, q *roundedQuartet, scales *[4]float64)
+
+//go:noescape
+func dotRoundedAVX(sums *[4]float64, a *strip, q *roundedQuartet)

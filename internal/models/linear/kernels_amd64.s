@@ -93,31 +93,30 @@ check:
 	VADDPD  Y11, first, first;        \
 	VADDPD  Y12, second, second
 
-// TOTAL stores the sums across each of four vectors.
+// TOTAL adds the sums across each of four vectors to four numbers in memory.
 #define TOTAL(a, b, c, d, to) \
 	VHADDPD    b, a, a;        \
 	VHADDPD    d, c, c;        \
 	VPERM2F128 $0x20, c, a, b; \
 	VPERM2F128 $0x31, c, a, d; \
 	VADDPD     d, b, b;        \
+	VADDPD     to, b, b;       \
 	VMOVUPD    b, to
 
-// func dotTileAVX(products *[2][4]float64, a *[2]strip, b *[4]strip, n int)
-TEXT ·dotTileAVX(SB), NOSPLIT, $0-32
-	MOVQ   products+0(FP), BX
-	MOVQ   a+8(FP), SI
-	MOVQ   b+16(FP), DI
-	MOVQ   n+24(FP), CX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	XORL   AX, AX
-	JMP    check
+// func addTileAVX(sums []float64, stride int, a, b *[4]strip, n int)
+TEXT ·addTileAVX(SB), NOSPLIT, $0-56
+	MOVQ sums_base+0(FP), BX
+	MOVQ stride+24(FP), DX
+	MOVQ a+32(FP), SI
+	MOVQ b+40(FP), DI
+	MOVQ n+48(FP), CX
+	SHLQ $3, DX
+	MOVL $2, R8
+
+half:
+	VZEROALL
+	XORL AX, AX
+	JMP  check
 
 four:
 	VMOVUPD (SI)(AX*8), Y8
@@ -132,7 +131,61 @@ check:
 	CMPQ AX, CX
 	JLT  four
 	TOTAL(Y0, Y1, Y2, Y3, (BX))
-	TOTAL(Y4, Y5, Y6, Y7, 32(BX))
+	TOTAL(Y4, Y5, Y6, Y7, (BX)(DX*1))
+	LEAQ (BX)(DX*2), BX
+	ADDQ $(2*STRIP), SI
+	DECL R8
+	JNZ  half
+	VZEROUPPER
+	RET
+
+// PAIR takes four numbers from b's j-th strip and from the next.
+#define PAIR(j, low, both) \
+	VMOVUPD      (j*STRIP)(DI)(AX*8), low; \
+	VINSERTF64X4 $1, ((j+1)*STRIP)(DI)(AX*8), both, both
+
+// LINE adds the products of a's i-th strip with both pairs.
+#define LINE(i, first, second) \
+	VBROADCASTF64X4 (i*STRIP)(SI)(AX*8), Z10; \
+	VMULPD          Z8, Z10, Z11;             \
+	VMULPD          Z9, Z10, Z12;             \
+	VADDPD          Z11, first, first;        \
+	VADDPD          Z12, second, second
+
+// ENDLINE adds its sums to the line at BX, and goes to the next.
+#define ENDLINE(first, firstLow, second, secondLow) \
+	VEXTRACTF64X4 $1, first, Y8;              \
+	VEXTRACTF64X4 $1, second, Y9;             \
+	TOTAL(firstLow, Y8, secondLow, Y9, (BX)); \
+	LEAQ          (BX)(DX*8), BX
+
+// func addTileAVX512(sums []float64, stride int, a, b *[4]strip, n int)
+TEXT ·addTileAVX512(SB), NOSPLIT, $0-56
+	VZEROALL
+	MOVQ sums_base+0(FP), BX
+	MOVQ stride+24(FP), DX
+	MOVQ a+32(FP), SI
+	MOVQ b+40(FP), DI
+	MOVQ n+48(FP), CX
+	XORL AX, AX
+	JMP  check
+
+four:
+	PAIR(0, Y8, Z8)
+	PAIR(2, Y9, Z9)
+	LINE(0, Z0, Z1)
+	LINE(1, Z2, Z3)
+	LINE(2, Z4, Z5)
+	LINE(3, Z6, Z7)
+	ADDQ $4, AX
+
+check:
+	CMPQ AX, CX
+	JLT  four
+	ENDLINE(Z0, Y0, Z1, Y1)
+	ENDLINE(Z2, Y2, Z3, Y3)
+	ENDLINE(Z4, Y4, Z5, Y5)
+	ENDLINE(Z6, Y6, Z7, Y7)
 	VZEROUPPER
 	RET
 
@@ -175,16 +228,20 @@ check:
 	VMULPD  by, Y10, Y10;          \
 	VADDPD  Y10, sum, sum
 
+// SCALES spreads four numbers over Y4 to Y7.
+#define SCALES(from) \
+	VBROADCASTSD 0(from), Y4;  \
+	VBROADCASTSD 8(from), Y5;  \
+	VBROADCASTSD 16(from), Y6; \
+	VBROADCASTSD 24(from), Y7
+
 // func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
 TEXT ·addFourAVX(SB), NOSPLIT, $0-24
 	MOVQ         sums+0(FP), DI
 	MOVQ         q+8(FP), BX
 	MOVQ         scales+16(FP), SI
 	QUARTET
-	VBROADCASTSD 0(SI), Y4
-	VBROADCASTSD 8(SI), Y5
-	VBROADCASTSD 16(SI), Y6
-	VBROADCASTSD 24(SI), Y7
+	SCALES(SI)
 	XORL         AX, AX
 
 four:
@@ -201,6 +258,14 @@ four:
 	RET
 
 #define EIGHT(values, centre, low, high) TERM(0, values, centre, Y8, low); TERM(32, values, centre, Y9, high)
+
+// ENDFOUR adds four sums to the numbers at DI. Each has its lanes in one of Y0 to Y3, and one of Y4 to Y7.
+#define ENDFOUR \
+	VADDPD Y4, Y0, Y0; \
+	VADDPD Y5, Y1, Y1; \
+	VADDPD Y6, Y2, Y2; \
+	VADDPD Y7, Y3, Y3; \
+	TOTAL(Y0, Y1, Y2, Y3, (DI))
 
 // func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
 TEXT ·dotFourAVX(SB), NOSPLIT, $0-24
@@ -221,60 +286,86 @@ eight:
 	ADDQ    $8, AX
 	CMPQ    AX, $const_stripRows
 	JLT     eight
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	VMOVUPD (DI), Y4
-	TOTAL(Y0, Y1, Y2, Y3, (DI))
-	VADDPD  Y1, Y4, Y4
-	VMOVUPD Y4, (DI)
+	ENDFOUR
 	VZEROUPPER
 	RET
 
-// WIDEN sets Y2 to four rounded numbers times another four.
-#define WIDEN(at, by) VCVTPS2PD (at*4)(SI)(AX*4), Y2; VMULPD by, Y2, Y2
+#define ROUNDED (4*const_stripRows)
 
-#define ADDROUNDED(at) WIDEN(at, Y1); VADDPD (at*8)(DI)(AX*8), Y2, Y2; VMOVUPD Y2, (at*8)(DI)(AX*8)
+#define ROUND(i, values, centre) \
+	VMOVUPD    (values)(AX*8), Y0; \
+	VSUBPD     centre, Y0, Y0;     \
+	VCVTPD2PSY Y0, X0;             \
+	VMOVUPS    X0, (i*ROUNDED)(DI)(AX*4)
 
-// func addRoundedAVX(sums *strip, x *roundedStrip, scale float64)
+// func roundFourAVX(rounded *roundedQuartet, q *quartet)
+TEXT ·roundFourAVX(SB), NOSPLIT, $0-16
+	MOVQ rounded+0(FP), DI
+	MOVQ q+8(FP), BX
+	QUARTET
+	XORL AX, AX
+
+four:
+	ROUND(0, R8, Y12)
+	ROUND(1, R9, Y13)
+	ROUND(2, R10, Y14)
+	ROUND(3, R11, Y15)
+	ADDQ $4, AX
+	CMPQ AX, $const_stripRows
+	JLT  four
+	VZEROUPPER
+	RET
+
+// WIDE is TERM for the i-th strip of the rounded quartet at BX.
+#define WIDE(at, i, by, sum) \
+	VCVTPS2PD (i*ROUNDED+at)(BX)(AX*4), Y10; \
+	VMULPD    by, Y10, Y10;                  \
+	VADDPD    Y10, sum, sum
+
+// func addRoundedAVX(sums *strip, q *roundedQuartet, scales *[4]float64)
 TEXT ·addRoundedAVX(SB), NOSPLIT, $0-24
-	MOVQ         sums+0(FP), DI
-	MOVQ         x+8(FP), SI
-	VBROADCASTSD scale+16(FP), Y1
-	XORL         AX, AX
+	MOVQ sums+0(FP), DI
+	MOVQ q+8(FP), BX
+	MOVQ scales+16(FP), SI
+	SCALES(SI)
+	LEAQ (8*ROUNDED)(BX), DX
+	XORL AX, AX
 
-sixteen:
-	PREFETCHT0 4096(SI)(AX*4)
-	ADDROUNDED(0)
-	ADDROUNDED(4)
-	ADDROUNDED(8)
-	ADDROUNDED(12)
-	ADDQ       $16, AX
+four:
+	PREFETCHT0 (DX)
+	VMOVUPD    (DI)(AX*8), Y0
+	WIDE(0, 0, Y4, Y0)
+	WIDE(0, 1, Y5, Y0)
+	WIDE(0, 2, Y6, Y0)
+	WIDE(0, 3, Y7, Y0)
+	VMOVUPD    Y0, (DI)(AX*8)
+	ADDQ       $64, DX
+	ADDQ       $4, AX
 	CMPQ       AX, $const_stripRows
-	JLT        sixteen
+	JLT        four
 	VZEROUPPER
 	RET
 
-#define DOTROUNDED(at, sum) WIDEN(at, (at*8)(DI)(AX*8)); VADDPD Y2, sum, sum
+#define WIDEEIGHT(i, low, high) WIDE(0, i, Y8, low); WIDE(16, i, Y9, high)
 
-// func dotRoundedAVX(a *strip, b *roundedStrip) float64
+// func dotRoundedAVX(sums *[4]float64, a *strip, q *roundedQuartet)
 TEXT ·dotRoundedAVX(SB), NOSPLIT, $0-24
-	MOVQ   a+0(FP), DI
-	MOVQ   b+8(FP), SI
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	XORL   AX, AX
+	VZEROALL
+	MOVQ sums+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ q+16(FP), BX
+	XORL AX, AX
 
-sixteen:
-	DOTROUNDED(0, Y0)
-	DOTROUNDED(4, Y1)
-	DOTROUNDED(8, Y0)
-	DOTROUNDED(12, Y1)
-	ADDQ   $16, AX
-	CMPQ   AX, $const_stripRows
-	JLT    sixteen
-	LANES
-	VMOVSD X0, ret+16(FP)
+eight:
+	VMOVUPD (SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	WIDEEIGHT(0, Y0, Y4)
+	WIDEEIGHT(1, Y1, Y5)
+	WIDEEIGHT(2, Y2, Y6)
+	WIDEEIGHT(3, Y3, Y7)
+	ADDQ    $8, AX
+	CMPQ    AX, $const_stripRows
+	JLT     eight
+	ENDFOUR
 	VZEROUPPER
 	RET

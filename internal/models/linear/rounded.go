@@ -7,22 +7,20 @@ import (
 	"dossier/internal/work"
 )
 
-// A roundedStrip has centred numbers in half the bytes.
-type roundedStrip [stripRows]float32
+// A roundedQuartet has a quartet's centred numbers in half the bytes.
+type roundedQuartet [4][stripRows]float32
 
 // With over roundedSlots numbers in a row, a gradient mostly waits for memory.
 const roundedSlots = 64
 
-// round copies the dense slots of each full batch, in the order in which they are read.
-func (f *Fit) round() [][]roundedStrip {
-	batches := num.Matrix[roundedStrip](len(f.rows)/stripRows, f.dense)
+// round copies the quartets of each full batch, in the order in which they are read.
+func (f *Fit) round() [][]roundedQuartet {
+	batches := num.Matrix[roundedQuartet](len(f.rows)/stripRows, f.dense/4)
 	work.Share(len(batches), work.Workers(len(batches)), func(_, i int) {
-		for slot := range batches[i] {
-			values, centre := f.run(slot, i*stripRows, stripRows)
-			rounded := &batches[i][slot]
-			for row, x := range (*strip)(values) {
-				rounded[row] = float32(x - centre)
-			}
+		var q quartet
+		for j := range batches[i] {
+			q = f.quartet(4*j, i*stripRows)
+			roundFour(&batches[i][j], &q)
 		}
 	})
 	return batches

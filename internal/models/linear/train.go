@@ -44,7 +44,7 @@ type Fit struct {
 	hessian factor
 	loss    float64
 	// rounded stands in for the dense slots of each full batch, while it is set.
-	rounded [][]roundedStrip
+	rounded [][]roundedQuartet
 }
 
 // First returns the model itself.

@@ -245,16 +245,26 @@ func TestNeitherTheCPUNorThreadsChangeAFit(t *testing.T) {
 	for _, s := range shapes {
 		want = append(want, train(t, s.trainer()).beta)
 	}
-	a, b, c, d, e, f, g, h := addCentred, dotLanes, dotTile, multiply, addFour, dotFour, addRounded, dotRounded
-	defer func() {
-		addCentred, dotLanes, dotTile, multiply, addFour, dotFour, addRounded, dotRounded = a, b, c, d, e, f, g, h
-	}()
-	addCentred, dotLanes, dotTile, multiply = addCentredGo[float64], dotLanesGo[float64], dotTileGo, multiplyGo
-	addFour, dotFour, addRounded, dotRounded = addFourGo, dotFourGo, addRoundedGo, dotRoundedGo
+	swap(t, &addCentred, addCentredGo[float64])
+	swap(t, &dotLanes, dotLanesGo[float64])
+	swap(t, &addTile, addTileGo)
+	swap(t, &multiply, multiplyGo)
+	swap(t, &addFour, addFourGo)
+	swap(t, &dotFour, dotFourGo)
+	swap(t, &roundFour, roundFourGo)
+	swap(t, &addRounded, addRoundedGo)
+	swap(t, &dotRounded, dotRoundedGo)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for i, s := range shapes {
 		check.Equal(t, fmt.Sprint("the same coefficients for ", s), slices.Equal(train(t, s.trainer()).beta, want[i]), true)
 	}
+}
+
+func swap[T any](t *testing.T, kernel *T, other T) {
+	t.Helper()
+	own := *kernel
+	t.Cleanup(func() { *kernel = own })
+	*kernel = other
 }
 
 func TestSeparationIsFoundInAWideTable(t *testing.T) {
