@@ -18,8 +18,7 @@ type batch struct {
 	// start is the first row, n the number of rows, and padded that number up to a multiple of four.
 	start, n, padded int
 	flat             bool
-	// If the batch is full, either standIns or quartets has the first dense slots.
-	standIns []roundedQuartet
+	// quartets has the first dense slots, if the batch is full.
 	quartets []quartet
 	// slots has each row's slot in each categorical.
 	slots [][]uint16
@@ -29,6 +28,10 @@ type batch struct {
 	// responses has every output, and residuals the free ones, times the weights.
 	responses, residuals [][]float64
 	loss                 float64
+
+	// changes and products are space for a tracker.
+	changes  roundedStrip
+	products []float32
 
 	// The rest is space for curve. Values has a strip for each dense slot, and then zeros up to a multiple of four.
 	values     []strip
@@ -40,6 +43,7 @@ type batch struct {
 func (f *Fit) newBatch() *batch {
 	b := &batch{
 		Fit: f, flat: f.isFlat(), slots: make([][]uint16, len(f.categorical)),
+		products:  make([]float32, (f.dense+3)&^3),
 		slotBeta:  num.Matrix[float64](f.free, len(f.termOf)),
 		responses: num.Matrix[float64](f.target.Outputs(), stripRows), residuals: num.Matrix[float64](f.free, stripRows),
 	}
@@ -58,38 +62,42 @@ func (f *Fit) newBatch() *batch {
 
 // load takes the rows from start to before end, and sets their responses, residuals and loss.
 func (b *batch) load(start, end int) {
-	b.start, b.n, b.padded = start, end-start, (end-start+3)&^3
-	for i, slots := range b.levels {
-		b.slots[i] = slots[start:end]
-	}
-	if b.standIns, b.quartets = nil, b.quartets[:0]; start/stripRows < len(b.rounded) {
-		b.standIns = b.rounded[start/stripRows]
-	}
-	for first := 4 * len(b.standIns); first+4 <= b.dense && b.n == stripRows; first += 4 {
-		b.quartets = append(b.quartets, b.quartet(first, start))
-	}
-	if b.target.Weights != nil {
-		copy(b.weights[:], b.target.Weights[start:end])
+	b.take(start, end)
+	for first := 0; first+4 <= b.dense && b.n == stripRows; first += 4 {
+		var q quartet
+		for i := range q.values {
+			values, centre := b.run(first+i, start, stripRows)
+			q.values[i], q.centres[i] = (*strip)(values), centre
+		}
+		b.quartets = append(b.quartets, q)
 	}
 	b.score()
 	b.compare(b.target.Values[start:end])
 }
 
-// score puts the raw scores in responses.
-func (b *batch) score() {
+// take starts on the rows from start to before end, with scores of 0.
+func (b *batch) take(start, end int) {
+	b.start, b.n, b.padded, b.quartets = start, end-start, (end-start+3)&^3, b.quartets[:0]
+	for i, slots := range b.levels {
+		b.slots[i] = slots[start:end]
+	}
+	if b.target.Weights != nil {
+		copy(b.weights[:], b.target.Weights[start:end])
+	}
 	for output := range b.responses {
 		b.responses[output] = b.responses[output][:b.n]
 		clear(b.responses[output])
 	}
+}
+
+// score adds the raw scores to responses.
+func (b *batch) score() {
 	for k, scores := range b.responses[len(b.responses)-b.free:] {
 		beta := b.slotBeta[k]
-		for i := range b.standIns {
-			addRounded((*strip)(scores), &b.standIns[i], (*[4]float64)(beta[4*i:]))
-		}
 		for i := range b.quartets {
 			addFour((*strip)(scores), &b.quartets[i], (*[4]float64)(beta[4*i:]))
 		}
-		for slot := 4 * (len(b.standIns) + len(b.quartets)); slot < b.dense; slot++ {
+		for slot := 4 * len(b.quartets); slot < b.dense; slot++ {
 			values, centre := b.run(slot, b.start, b.n)
 			addCentred(scores, values, centre, beta[slot])
 		}
@@ -176,15 +184,12 @@ func logLoss(likelihoods, weights []float64) (loss float64) {
 func (b *batch) descend(descents [][]float64) {
 	for k, descent := range descents {
 		residuals := b.residuals[k][:b.n]
-		for slot := b.dense - 1; slot >= 4*(len(b.standIns)+len(b.quartets)); slot-- { // the last are still in the cache
+		for slot := b.dense - 1; slot >= 4*len(b.quartets); slot-- { // the last are still in the cache
 			values, centre := b.run(slot, b.start, b.n)
 			descent[slot] += dotCentred(residuals, values, centre)
 		}
 		for i := len(b.quartets) - 1; i >= 0; i-- {
 			dotFour((*[4]float64)(descent[4*i:]), (*strip)(residuals), &b.quartets[i])
-		}
-		for i := len(b.standIns) - 1; i >= 0; i-- {
-			dotRounded((*[4]float64)(descent[4*i:]), (*strip)(residuals), &b.standIns[i])
 		}
 		for _, slots := range b.slots {
 			for row, slot := range slots {

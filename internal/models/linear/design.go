@@ -93,15 +93,6 @@ func (d *design) run(slot, start, rows int) (values []float64, centre float64) {
 	return d.numbers[slot-1].Numbers[start:][:rows], d.centres[d.numeric[slot-1]]
 }
 
-// quartet returns four dense slots' values in a full strip of rows.
-func (d *design) quartet(first, start int) (q quartet) {
-	for i := range q.values {
-		values, centre := d.run(first+i, start, stripRows)
-		q.values[i], q.centres[i] = (*strip)(values), centre
-	}
-	return q
-}
-
 // addRow adds scale × a row of the matrix to a vector of terms.
 func (d *design) addRow(sums []float64, row int, scale float64) {
 	for slot, term := range d.termOf[:d.dense] {

@@ -35,6 +35,18 @@ func (f *Fit) expand(ctx context.Context, withHessian bool) (expansion, error) {
 
 // estimate expands one strip of rows in every so many, and counts it so many times.
 func (f *Fit) estimate(ctx context.Context, every int, withHessian bool) (expansion, error) {
+	sum, err := f.sum(ctx, every, withHessian, (*batch).expand)
+	if err != nil {
+		return expansion{}, err
+	}
+	if withHessian && f.isFlat() {
+		sum.pairs = f.flatPairs(sum.pairs[0])
+	}
+	return f.penalise(f.byTerm(sum)), nil
+}
+
+// sum adds up what one strip of rows in every so many adds to a part, and counts it so many times.
+func (f *Fit) sum(ctx context.Context, every int, withHessian bool, add func(b *batch, p *part, start, end int)) (part, error) {
 	// At most eight blocks, whatever the thread count: each holds a whole Hessian.
 	n := len(f.rows)
 	blocks := work.Blocks{Rows: n, Size: max(blockRows, (n/(8*stripRows)+1)*stripRows)}
@@ -44,12 +56,9 @@ func (f *Fit) estimate(ctx context.Context, every int, withHessian bool) (expans
 			batches[worker] = f.newBatch()
 		}
 		for start, end := blocks.Bounds(i); start < end && ctx.Err() == nil; start += every * stripRows {
-			batches[worker].expand(&parts[i], start, min(start+stripRows, end))
+			add(batches[worker], &parts[i], start, min(start+stripRows, end))
 		}
 	})
-	if err := ctx.Err(); err != nil {
-		return expansion{}, err
-	}
 	sum := parts[0]
 	for _, p := range parts[1:] {
 		sum.add(p, 1)
@@ -57,20 +66,20 @@ func (f *Fit) estimate(ctx context.Context, every int, withHessian bool) (expans
 	if every > 1 {
 		sum.add(sum, float64(every-1))
 	}
-	if withHessian && f.isFlat() {
-		sum.pairs = f.flatPairs(sum.pairs[0])
-	}
-	e := f.byTerm(sum)
+	return sum, ctx.Err()
+}
+
+func (f *Fit) penalise(e expansion) expansion {
 	for i, b := range f.beta {
 		if i%f.terms > 0 {
 			e.loss += f.trainer.L2 * b * b / 2
 			e.descent[i] -= float64(f.trainer.L2 * b)
-			if withHessian {
+			if e.hessian != nil {
 				e.hessian[i][i] += f.trainer.L2
 			}
 		}
 	}
-	return e, nil
+	return e
 }
 
 func (p *part) add(other part, times float64) {

@@ -3,24 +3,24 @@ package linear
 // The inner loops. Where the CPU allows, they are replaced by assembly that gives the
 // same bits. That is why the plain ones keep a sum for each lane of a vector.
 var (
-	addCentred = addCentredGo[float64]
-	dotLanes   = dotLanesGo[float64]
-	addRounded = addRoundedGo
-	dotRounded = dotRoundedGo
+	addCentred = addCentredGo
+	dotLanes   = dotLanesGo
 	addTile    = addTileGo
-	roundFour  = roundFourGo
 	multiply   = multiplyGo
 	addFour    = addFourGo
 	dotFour    = dotFourGo
+	round      = roundGo
+	combine    = combineGo
+	project    = projectGo
 )
 
 // addScaled adds scale × x to the start of sums.
 func addScaled(sums, x []float64, scale float64) { addCentred(sums, x, 0, scale) }
 
-func addCentredGo[T float32 | float64](sums []float64, x []T, centre, scale float64) {
+func addCentredGo(sums, x []float64, centre, scale float64) {
 	sums = sums[:len(x)]
 	for i, value := range x {
-		sums[i] += float64(scale * (float64(value) - centre))
+		sums[i] += float64(scale * (value - centre))
 	}
 }
 
@@ -37,11 +37,11 @@ func dotCentred(a, b []float64, centre float64) float64 {
 }
 
 // dotLanesGo takes a multiple of eight numbers.
-func dotLanesGo[T float32 | float64](a []float64, b []T, centre float64) float64 {
+func dotLanesGo(a, b []float64, centre float64) float64 {
 	var s0, s1, s2, s3, s4, s5, s6, s7 float64
 	for i := 0; i < len(a); i += 8 {
-		x, y := (*[8]float64)(a[i:]), (*[8]T)(b[i:])
-		term := func(lane int) float64 { return float64(x[lane] * (float64(y[lane]) - centre)) }
+		x, y := (*[8]float64)(a[i:]), (*[8]float64)(b[i:])
+		term := func(lane int) float64 { return float64(x[lane] * (y[lane] - centre)) }
 		s0, s1, s2, s3, s4, s5, s6, s7 = s0+term(0), s1+term(1), s2+term(2), s3+term(3), s4+term(4), s5+term(5), s6+term(6), s7+term(7)
 	}
 	return ((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))
@@ -66,26 +66,6 @@ func dotFourGo(sums *[4]float64, a *strip, q *quartet) {
 	}
 }
 
-func roundFourGo(rounded *roundedQuartet, q *quartet) {
-	for i, values := range q.values {
-		for row, x := range values {
-			rounded[i][row] = float32(x - q.centres[i])
-		}
-	}
-}
-
-func addRoundedGo(sums *strip, q *roundedQuartet, scales *[4]float64) {
-	for i := range q {
-		addCentredGo(sums[:], q[i][:], 0, scales[i])
-	}
-}
-
-func dotRoundedGo(sums *[4]float64, a *strip, q *roundedQuartet) {
-	for i := range q {
-		sums[i] += dotLanesGo(a[:], q[i][:], 0)
-	}
-}
-
 // addTileGo adds the product of a[i] and b[j] to sums[i·stride + j]. It takes their first n numbers, which is a multiple of four.
 func addTileGo(sums []float64, stride int, a, b *[4]strip, n int) {
 	for i := range a {
@@ -105,5 +85,35 @@ func multiplyGo(products, a, b []float64) {
 	products, b = products[:len(a)], b[:len(a)]
 	for i, x := range a {
 		products[i] = x * b[i]
+	}
+}
+
+func roundGo(rounded *roundedStrip, x []float64, centre float64) {
+	for row, value := range x {
+		rounded[row] = float32(value - centre)
+	}
+}
+
+// combineGo sets sums to Σ scale × strip, over a multiple of four strips.
+func combineGo(sums *roundedStrip, strips []roundedStrip, scales []float32) {
+	clear(sums[:])
+	for i := 0; i < len(strips); i += 4 {
+		x, by := (*[4]roundedStrip)(strips[i:]), [4]float32(scales[i:])
+		for row := range sums {
+			sums[row] = sums[row] + float32(by[0]*x[0][row]) + float32(by[1]*x[1][row]) + float32(by[2]*x[2][row]) + float32(by[3]*x[3][row])
+		}
+	}
+}
+
+// projectGo sets the product of a with each of a multiple of four strips.
+func projectGo(products []float32, strips []roundedStrip, a *roundedStrip) {
+	for i := range strips {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32
+		for row := 0; row < stripRows; row += 8 {
+			x, y := (*[8]float32)(a[row:]), (*[8]float32)(strips[i][row:])
+			term := func(lane int) float32 { return float32(x[lane] * y[lane]) }
+			s0, s1, s2, s3, s4, s5, s6, s7 = s0+term(0), s1+term(1), s2+term(2), s3+term(3), s4+term(4), s5+term(5), s6+term(6), s7+term(7)
+		}
+		products[i] = ((s0 + s1) + (s2 + s3)) + ((s4 + s5) + (s6 + s7))
 	}
 }

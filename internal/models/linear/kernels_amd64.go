@@ -5,7 +5,7 @@ import "golang.org/x/sys/cpu"
 func init() {
 	if cpu.X86.HasAVX {
 		addCentred, dotLanes, addTile, multiply = addCentredAVX, dotLanesAVX, addTileAVX, multiplyAVX
-		addFour, dotFour, roundFour, addRounded, dotRounded = addFourAVX, dotFourAVX, roundFourAVX, addRoundedAVX, dotRoundedAVX
+		addFour, dotFour, round, combine, project = addFourAVX, dotFourAVX, roundAVX, combineAVX, projectAVX
 	}
 	if cpu.X86.HasAVX512F {
 		addTile = addTileAVX512
@@ -34,10 +34,10 @@ func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
 func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
 
 //go:noescape
-func roundFourAVX(rounded *roundedQuartet, q *quartet)
+func roundAVX(rounded *roundedStrip, x []float64, centre float64)
 
 //go:noescape
-func addRoundedAVX(sums *strip, q *roundedQuartet, scales *[4]float64)
+func combineAVX(sums *roundedStrip, strips []roundedStrip, scales []float32)
 
 //go:noescape
-func dotRoundedAVX(sums *[4]float64, a *strip, q *roundedQuartet)
+func projectAVX(products []float32, strips []roundedStrip, a *roundedStrip)

@@ -228,20 +228,16 @@ check:
 	VMULPD  by, Y10, Y10;          \
 	VADDPD  Y10, sum, sum
 
-// SCALES spreads four numbers over Y4 to Y7.
-#define SCALES(from) \
-	VBROADCASTSD 0(from), Y4;  \
-	VBROADCASTSD 8(from), Y5;  \
-	VBROADCASTSD 16(from), Y6; \
-	VBROADCASTSD 24(from), Y7
-
 // func addFourAVX(sums *strip, q *quartet, scales *[4]float64)
 TEXT ·addFourAVX(SB), NOSPLIT, $0-24
 	MOVQ         sums+0(FP), DI
 	MOVQ         q+8(FP), BX
 	MOVQ         scales+16(FP), SI
 	QUARTET
-	SCALES(SI)
+	VBROADCASTSD 0(SI), Y4
+	VBROADCASTSD 8(SI), Y5
+	VBROADCASTSD 16(SI), Y6
+	VBROADCASTSD 24(SI), Y7
 	XORL         AX, AX
 
 four:
@@ -258,14 +254,6 @@ four:
 	RET
 
 #define EIGHT(values, centre, low, high) TERM(0, values, centre, Y8, low); TERM(32, values, centre, Y9, high)
-
-// ENDFOUR adds four sums to the numbers at DI. Each has its lanes in one of Y0 to Y3, and one of Y4 to Y7.
-#define ENDFOUR \
-	VADDPD Y4, Y0, Y0; \
-	VADDPD Y5, Y1, Y1; \
-	VADDPD Y6, Y2, Y2; \
-	VADDPD Y7, Y3, Y3; \
-	TOTAL(Y0, Y1, Y2, Y3, (DI))
 
 // func dotFourAVX(sums *[4]float64, a *strip, q *quartet)
 TEXT ·dotFourAVX(SB), NOSPLIT, $0-24
@@ -286,86 +274,10 @@ eight:
 	ADDQ    $8, AX
 	CMPQ    AX, $const_stripRows
 	JLT     eight
-	ENDFOUR
-	VZEROUPPER
-	RET
-
-#define ROUNDED (4*const_stripRows)
-
-#define ROUND(i, values, centre) \
-	VMOVUPD    (values)(AX*8), Y0; \
-	VSUBPD     centre, Y0, Y0;     \
-	VCVTPD2PSY Y0, X0;             \
-	VMOVUPS    X0, (i*ROUNDED)(DI)(AX*4)
-
-// func roundFourAVX(rounded *roundedQuartet, q *quartet)
-TEXT ·roundFourAVX(SB), NOSPLIT, $0-16
-	MOVQ rounded+0(FP), DI
-	MOVQ q+8(FP), BX
-	QUARTET
-	XORL AX, AX
-
-four:
-	ROUND(0, R8, Y12)
-	ROUND(1, R9, Y13)
-	ROUND(2, R10, Y14)
-	ROUND(3, R11, Y15)
-	ADDQ $4, AX
-	CMPQ AX, $const_stripRows
-	JLT  four
-	VZEROUPPER
-	RET
-
-// WIDE is TERM for the i-th strip of the rounded quartet at BX.
-#define WIDE(at, i, by, sum) \
-	VCVTPS2PD (i*ROUNDED+at)(BX)(AX*4), Y10; \
-	VMULPD    by, Y10, Y10;                  \
-	VADDPD    Y10, sum, sum
-
-// func addRoundedAVX(sums *strip, q *roundedQuartet, scales *[4]float64)
-TEXT ·addRoundedAVX(SB), NOSPLIT, $0-24
-	MOVQ sums+0(FP), DI
-	MOVQ q+8(FP), BX
-	MOVQ scales+16(FP), SI
-	SCALES(SI)
-	LEAQ (8*ROUNDED)(BX), DX
-	XORL AX, AX
-
-four:
-	PREFETCHT0 (DX)
-	VMOVUPD    (DI)(AX*8), Y0
-	WIDE(0, 0, Y4, Y0)
-	WIDE(0, 1, Y5, Y0)
-	WIDE(0, 2, Y6, Y0)
-	WIDE(0, 3, Y7, Y0)
-	VMOVUPD    Y0, (DI)(AX*8)
-	ADDQ       $64, DX
-	ADDQ       $4, AX
-	CMPQ       AX, $const_stripRows
-	JLT        four
-	VZEROUPPER
-	RET
-
-#define WIDEEIGHT(i, low, high) WIDE(0, i, Y8, low); WIDE(16, i, Y9, high)
-
-// func dotRoundedAVX(sums *[4]float64, a *strip, q *roundedQuartet)
-TEXT ·dotRoundedAVX(SB), NOSPLIT, $0-24
-	VZEROALL
-	MOVQ sums+0(FP), DI
-	MOVQ a+8(FP), SI
-	MOVQ q+16(FP), BX
-	XORL AX, AX
-
-eight:
-	VMOVUPD (SI)(AX*8), Y8
-	VMOVUPD 32(SI)(AX*8), Y9
-	WIDEEIGHT(0, Y0, Y4)
-	WIDEEIGHT(1, Y1, Y5)
-	WIDEEIGHT(2, Y2, Y6)
-	WIDEEIGHT(3, Y3, Y7)
-	ADDQ    $8, AX
-	CMPQ    AX, $const_stripRows
-	JLT     eight
-	ENDFOUR
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	TOTAL(Y0, Y1, Y2, Y3, (DI))
 	VZEROUPPER
 	RET

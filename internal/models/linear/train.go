@@ -43,8 +43,6 @@ type Fit struct {
 	// hessian is the factor of the loss's second derivatives: at beta, if there is no penalty.
 	hessian factor
 	loss    float64
-	// rounded stands in for the dense slots of each full batch, while it is set.
-	rounded [][]roundedQuartet
 }
 
 // First returns the model itself.

@@ -245,15 +245,15 @@ func TestNeitherTheCPUNorThreadsChangeAFit(t *testing.T) {
 	for _, s := range shapes {
 		want = append(want, train(t, s.trainer()).beta)
 	}
-	swap(t, &addCentred, addCentredGo[float64])
-	swap(t, &dotLanes, dotLanesGo[float64])
+	swap(t, &addCentred, addCentredGo)
+	swap(t, &dotLanes, dotLanesGo)
 	swap(t, &addTile, addTileGo)
 	swap(t, &multiply, multiplyGo)
 	swap(t, &addFour, addFourGo)
 	swap(t, &dotFour, dotFourGo)
-	swap(t, &roundFour, roundFourGo)
-	swap(t, &addRounded, addRoundedGo)
-	swap(t, &dotRounded, dotRoundedGo)
+	swap(t, &round, roundGo)
+	swap(t, &combine, combineGo)
+	swap(t, &project, projectGo)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for i, s := range shapes {
 		check.Equal(t, fmt.Sprint("the same coefficients for ", s), slices.Equal(train(t, s.trainer()).beta, want[i]), true)
