@@ -65,32 +65,30 @@ func (b *block) split(n *Node, depth int, rows []uint16, column []float64) (left
 		b.lists = append(b.lists, make([]uint16, len(b.rows)))
 	}
 	out := b.lists[depth][:len(rows)]
-	front := partition(out, rows, column, n)
+	var front int
+	if n.LeftLevels == nil {
+		front = partition(out, rows, column, n.Threshold, n.MissingLeft)
+	} else {
+		front = partitionBy(out, rows, func(row uint16) bool { return n.GoesLeft(column[row]) })
+	}
 	return out[:front], out[front:]
 }
 
-// partition writes each row to both ends of the free space, and one end keeps it.
-func partition(out, rows []uint16, column []float64, n *Node) (front int) {
-	back := len(out) - 1
-	switch threshold := n.Threshold; {
-	case n.LeftLevels != nil:
-		for i, row := range rows {
-			left := num.Bit(n.GoesLeft(column[row]))
-			out[front], out[back-i+front] = row, row
-			front += left
-		}
-	case n.MissingLeft: // every comparison with NaN is false
-		for i, row := range rows {
-			left := 1 - num.Bit(column[row] > threshold)
-			out[front], out[back-i+front] = row, row
-			front += left
-		}
-	default:
-		for i, row := range rows {
-			left := num.Bit(column[row] <= threshold)
-			out[front], out[back-i+front] = row, row
-			front += left
-		}
+// partition puts the rows that a numeric split sends left at the front of out, and the others after them, backwards.
+var partition = partitionPlain
+
+func partitionPlain(out, rows []uint16, column []float64, threshold float64, missingLeft bool) (front int) {
+	if missingLeft { // every comparison with NaN is false
+		return partitionBy(out, rows, func(row uint16) bool { return !(column[row] > threshold) })
+	}
+	return partitionBy(out, rows, func(row uint16) bool { return column[row] <= threshold })
+}
+
+// partitionBy writes each row to both ends of the free space, and one end keeps it.
+func partitionBy(out, rows []uint16, left func(row uint16) bool) (front int) {
+	for i, row := range rows {
+		out[front], out[len(out)-1-i+front] = row, row
+		front += num.Bit(left(row))
 	}
 	return front
 }

@@ -59,8 +59,8 @@ const (
 func (e *Ensemble) worthSieving(rows int) bool {
 	if len(e.Trees) < sieveTrees+len(e.Features)/3 {
 		return false
-	} else if e.sieved.Load() == nil { // making it takes two more for each of a tree's nodes
-		rows -= 2 * countNodes(e.Trees) / len(e.Trees)
+	} else if e.sieved.Load() == nil { // making it takes six more for each of a tree's nodes
+		rows -= 6 * countNodes(e.Trees) / len(e.Trees)
 	}
 	return rows >= sieveRows
 }
@@ -90,7 +90,7 @@ func addListed(ctx context.Context, trees []Tree, columns, raw [][]float64) erro
 	}
 	rows := len(raw[0])
 	blocks := listBlocks(trees, rows)
-	if workers := work.Workers(min(len(trees), len(trees)*rows>>13)); blocks.Len() == 1 && workers > 1 {
+	if workers := work.Workers(min(len(trees), len(trees)*rows>>13)); rows <= blockRows && workers > 1 {
 		addByTrees(trees, columns, raw, workers)
 		return ctx.Err()
 	}

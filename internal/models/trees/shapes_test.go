@@ -122,6 +122,7 @@ func TestEverySizeOfTreeIsPredictedAndReplacedExactly(t *testing.T) {
 		for len(w.Trees) < sieveTrees+len(w.Features) {
 			w.Trees = append(w.Trees, Tree{Nodes: []Node{{}}})
 		}
+		w.sieve(rapid.Bool().Draw(t, "sieved already"))
 		same(t, predict(t, w, w.features), predict(t, plain{w.Ensemble}, w.features), 1e-13)
 		columns := []*table.Column{table.Numbers("unused", make([]float64, w.features.Len()))}
 		for i := range exchangeSize + 3 {
@@ -155,7 +156,7 @@ func TestEverySizeOfTreeIsSweptExactly(t *testing.T) {
 
 func TestTreesPastTheSievesMemoryGoAsLists(t *testing.T) {
 	w := shape{trees: 280, leaves: 256, depth: 8, features: 8, outputs: 1, ownNumbers: true}.world(1, sieveRows)
-	s := newSieve(w.Trees, len(w.Features))
+	s := w.sieve(true)
 	check.Equal(t, "both kinds", s.meshes != nil && s.listed != nil, true)
 	got, err := w.Predict(t.Context(), w.features)
 	check.OK(t, err)
@@ -191,7 +192,7 @@ func TestBitsDependOnNeitherThreadsNorAssembly(t *testing.T) {
 }
 
 func usePlainGo() (restore func()) {
-	g, n, d, m, b, j := gather, number, divide, move, branch, join
-	gather, number, divide, move, branch, join = gatherPlain, numberPlain, dividePlain, movePlain, branchPlain, joinPlain
-	return func() { gather, number, divide, move, branch, join = g, n, d, m, b, j }
+	g, n, d, m, b, j, p := gather, number, divide, move, branch, join, partition
+	gather, number, divide, move, branch, join, partition = gatherPlain, numberPlain, dividePlain, movePlain, branchPlain, joinPlain, partitionPlain
+	return func() { gather, number, divide, move, branch, join, partition = g, n, d, m, b, j, p }
 }

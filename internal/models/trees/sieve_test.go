@@ -33,6 +33,7 @@ func TestASieveMatchesTheDefinition(t *testing.T) {
 		}
 		w.Trees = append(w.Trees, w.comb(rapid.IntRange(sieveLeaves-2, sieveLeaves+1).Draw(t, "leaves"), rapid.Bool().Draw(t, "left")))
 		w.Align()
+		w.sieve(true) // so few rows would not repay making it
 
 		features, rows := table.New(), sieveRows+w.random.IntN(200)
 		for j := range w.Features {

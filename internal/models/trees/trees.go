@@ -98,12 +98,15 @@ func (e *Ensemble) Align() {
 	}
 	_, exponent := math.Frexp(reach)
 	unit := math.Ldexp(1, max(exponent-51, -1000)) // two bits to spare for differences of sums
+	perUnit := 1 / unit
 	for output, base := range e.Base {
-		e.Base[output] = math.Round(base/unit) * unit
+		e.Base[output] = math.Round(base*perUnit) * unit
 	}
 	e.Each(func(_ int, tree Tree) {
 		for i := range tree.Nodes {
-			tree.Nodes[i].Value = math.Round(tree.Nodes[i].Value/unit) * unit
+			if units := tree.Nodes[i].Value * perUnit; units != float64(int64(units)) { // most float32s are multiples already
+				tree.Nodes[i].Value = math.Round(units) * unit
+			}
 		}
 	})
 }
