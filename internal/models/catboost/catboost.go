@@ -129,7 +129,7 @@ func (r *treeReader) readInputs(f *file) error {
 		seen[feature.Column], named = true, named || feature.Name != "" && feature.Name != strconv.Itoa(feature.Column)
 		r.Inputs[feature.Column] = saved.Input{Name: feature.Name, Categorical: categorical, Text: categorical, Complete: categorical}
 		if !categorical {
-			r.Slots = append(r.Slots, saved.Slot{Input: feature.Column, Apply: saved.Single})
+			r.Slots = append(r.Slots, saved.Slot{Input: feature.Column, Single: true})
 		}
 	}
 	if len(all) == 0 {

@@ -68,6 +68,8 @@ func (s Slot) over(f feed) func(float64) float64 {
 		v := f.value(x)
 		if x = v.Number; s.Apply != nil {
 			x = s.Apply(v)
+		} else if s.Single {
+			x = Single(v)
 		}
 		if x == 0 && s.ZeroIsMissing && f.byLevel != nil {
 			return math.NaN()

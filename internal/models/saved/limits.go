@@ -65,14 +65,19 @@ func checkTree(t trees.Tree, outputs int) error {
 	if t.Output < 0 || t.Output >= outputs {
 		return errors.New("a tree is for an output that the model lacks")
 	}
+	for i := range t.Nodes {
+		if !(math.Abs(t.Nodes[i].Value) < 1e100) {
+			return errors.New("a leaf's value is not a finite number")
+		}
+	}
+	if len(t.Nodes) <= maxDepth {
+		return nil
+	}
 	depths := make([]int32, len(t.Nodes))
 	for at := range t.Nodes {
-		switch n := &t.Nodes[at]; {
-		case depths[at] > maxDepth:
+		if n := &t.Nodes[at]; depths[at] > maxDepth {
 			return errors.New("a tree is past the limit of 5,000 levels deep")
-		case !(math.Abs(n.Value) < 1e100):
-			return errors.New("a leaf's value is not a finite number")
-		case !n.IsLeaf():
+		} else if !n.IsLeaf() {
 			depths[n.Left], depths[n.Right] = depths[at]+1, depths[at]+1
 		}
 	}

@@ -38,13 +38,17 @@ func (w *Wiring) rewrite(e *trees.Ensemble, schema []trees.Feature, terms []line
 	e.Each(func(_ int, tree trees.Tree) {
 		for i := range tree.Nodes {
 			if n := &tree.Nodes[i]; !n.IsLeaf() {
-				rewriteSplit(n, terms[n.Feature], &schema[terms[n.Feature].Feature], &found)
+				rewriteSplit(n, &w.Slots[n.Feature], &terms[n.Feature], &schema[terms[n.Feature].Feature], &found)
 			}
 		}
 	})
 }
 
-func rewriteSplit(n *trees.Node, term linear.Term, f *trees.Feature, found *cuts) {
+func rewriteSplit(n *trees.Node, slot *Slot, term *linear.Term, f *trees.Feature, found *cuts) {
+	if slot.Single && slot.Apply == nil && !f.Categorical && n.LeftLevels == nil && math.Abs(n.Threshold) < farthest {
+		n.Feature, n.Threshold = int32(term.Feature), lastSingle(n.Threshold)
+		return
+	}
 	old := *n
 	left := func(x float64) bool { return old.GoesLeft(term.Apply(x)) }
 	n.Feature, n.MissingLeft, n.LeftLevels = int32(term.Feature), left(math.NaN()), nil
@@ -65,18 +69,28 @@ func rewriteSplit(n *trees.Node, term linear.Term, f *trees.Feature, found *cuts
 // farthest is about the largest float32.
 const farthest = 3.4e38
 
+// lastSingle returns the largest number whose float32 is at most a threshold.
+func lastSingle(threshold float64) float64 {
+	below, above := float32(threshold), float32(threshold)
+	if float64(above) > threshold {
+		below = math.Nextafter32(above, -math.MaxFloat32)
+	} else {
+		above = math.Nextafter32(below, math.MaxFloat32)
+	}
+	halfway := (float64(below) + float64(above)) / 2
+	// A tie goes to the even one. Without a branch, step down from it if that is the one above.
+	down := int64(math.Float32bits(below) & 1)
+	bits := int64(math.Float64bits(halfway))
+	return math.Float64frombits(uint64(bits - down*(bits>>63|1)))
+}
+
 // cuts keeps the thresholds that took a search, as ensembles reuse a few many times.
 type cuts struct{ known sync.Map }
 
 // of is [lastWhere] for the test of a split. Most slots are their input or
 // its float32, so it first tries the split's threshold and where float32s round past that.
 func (c *cuts) of(n *trees.Node, passes func(float64) bool) float64 {
-	below := float32(n.Threshold)
-	if float64(below) > n.Threshold {
-		below = math.Nextafter32(below, -farthest)
-	}
-	halfway := (float64(below) + float64(math.Nextafter32(below, farthest))) / 2
-	for _, x := range [...]float64{halfway, math.Nextafter(halfway, -farthest), n.Threshold} {
+	for _, x := range [...]float64{lastSingle(n.Threshold), n.Threshold} {
 		if math.Abs(x) < farthest && passes(x) && !passes(math.Nextafter(x, farthest)) {
 			return x
 		}

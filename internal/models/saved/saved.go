@@ -88,8 +88,9 @@ type Input struct {
 // A Slot is a number that the model computes from one input.
 type Slot struct {
 	Input int
-	// Apply is nil for the input itself.
-	Apply func(table.Value) float64
+	// Apply is nil for the input itself, which is rounded to float32 if Single is set.
+	Apply  func(table.Value) float64
+	Single bool
 	// Jumps is whether Apply is not monotone in a numeric input.
 	Jumps bool
 	// ZeroIsMissing is whether the trees treat a result of 0 as a gap.

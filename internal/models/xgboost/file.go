@@ -58,8 +58,8 @@ type booster struct {
 }
 
 type tree struct {
-	Left        []int     `json:"left_children"`
-	Right       []int     `json:"right_children"`
+	Left        []int32   `json:"left_children"`
+	Right       []int32   `json:"right_children"`
 	Feature     []int32   `json:"split_indices"`
 	Condition   []float64 `json:"split_conditions"`
 	DefaultLeft []flag    `json:"default_left"`

@@ -52,11 +52,10 @@ const blanks = " \t\r\n"
 
 // listAfter cuts off the list that follows a quoted key, if that is one to pack.
 func listAfter(quoted, text []byte) (l list, rest []byte, ok bool) {
-	key := bytes.Trim(quoted, `"`)
-	_, known := packedLists[string(key)]
+	kind := kindOf(bytes.Trim(quoted, `"`))
 	text, isKey := bytes.CutPrefix(bytes.TrimLeft(text, blanks), []byte(":"))
 	text, isList := bytes.CutPrefix(bytes.TrimLeft(text, blanks), []byte("["))
-	if !known || !isKey || !isList {
+	if kind == nil || !isKey || !isList {
 		return l, nil, false
 	}
 	items, rest, ok := bytes.Cut(text, []byte("]"))
@@ -64,5 +63,5 @@ func listAfter(quoted, text []byte) (l list, rest []byte, ok bool) {
 		return l, nil, false
 	}
 	items = bytes.TrimSpace(items)
-	return list{key: string(key), items: items, count: bytes.Count(items, []byte(",")) + min(1, len(items)), isText: true}, rest, true
+	return list{listKind: kind, items: items, count: bytes.Count(items, []byte(",")) + min(1, len(items)), isText: true}, rest, true
 }

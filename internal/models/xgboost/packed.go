@@ -4,39 +4,52 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// A tree's lists are nearly all of a file. So they are lifted out before the rest is decoded as
-// JSON, and read later, in parallel. In UBJSON each has numbers of one type, which a marker names.
-var packedLists = map[string]struct {
+// A listKind is one of a tree's lists. In UBJSON it has numbers of one type, which a marker names.
+type listKind struct {
+	key    string
 	marker byte
-	read   func(t *tree, l *list)
-}{
-	"left_children":    {'l', func(t *tree, l *list) { t.Left = integers[int](l) }},
-	"right_children":   {'l', func(t *tree, l *list) { t.Right = integers[int](l) }},
-	"split_indices":    {'l', func(t *tree, l *list) { t.Feature = integers[int32](l) }},
-	"parents":          {'l', func(*tree, *list) {}},
-	"split_conditions": {'d', func(t *tree, l *list) { t.Condition = l.floats() }},
-	"sum_hessian":      {'d', func(t *tree, l *list) { t.Cover = l.floats() }},
-	"loss_changes":     {'d', func(t *tree, l *list) { t.Gain = l.floats() }},
-	"default_left":     {'U', func(t *tree, l *list) { t.DefaultLeft = l.flags() }},
-	"split_type":       {'U', func(t *tree, l *list) { t.Categorical = l.flags() }},
-	"base_weights": {'d', func(t *tree, l *list) {
+	read   func(t *tree, r *listReader)
+}
+
+// A tree's lists are nearly all of a file. So they are lifted out before the rest is decoded as JSON, and read later, in parallel.
+var listKinds = []listKind{
+	{"left_children", 'l', func(t *tree, r *listReader) { t.Left = r.integers() }},
+	{"right_children", 'l', func(t *tree, r *listReader) { t.Right = r.integers() }},
+	{"split_indices", 'l', func(t *tree, r *listReader) { t.Feature = r.integers() }},
+	{"parents", 'l', func(*tree, *listReader) {}},
+	{"split_conditions", 'd', func(t *tree, r *listReader) { t.Condition = r.floats() }},
+	{"sum_hessian", 'd', func(t *tree, r *listReader) { t.Cover = r.floats() }},
+	{"loss_changes", 'd', func(t *tree, r *listReader) { t.Gain = r.floats() }},
+	{"default_left", 'U', func(t *tree, r *listReader) { t.DefaultLeft = r.flags() }},
+	{"split_type", 'U', func(t *tree, r *listReader) { t.Categorical = r.flags() }},
+	{"base_weights", 'd', func(t *tree, r *listReader) {
 		if t.Params.LeafSize > 1 {
-			t.BaseWeights = l.floats()
+			t.BaseWeights = r.floats()
 		}
 	}},
 }
 
+// kindOf returns nil for the key of anything else.
+func kindOf(key []byte) *listKind {
+	for i := range listKinds {
+		if listKinds[i].key == string(key) {
+			return &listKinds[i]
+		}
+	}
+	return nil
+}
+
 // A list is numbers that are not yet read: big-endian, or as text with commas between.
 type list struct {
-	key    string
+	*listKind
 	items  []byte
 	count  int
 	isText bool
-	err    error
 }
 
 // packed has the lists of each object that holds any.
@@ -45,7 +58,7 @@ type packed [][]list
 // add gives an object a list. The object's number is 0 until it has one.
 func (p *packed) add(object *int, l list) {
 	if *object == 0 {
-		*p = append(*p, make([]list, 0, len(packedLists)))
+		*p = append(*p, make([]list, 0, len(listKinds)))
 		*object = len(*p)
 	}
 	(*p)[*object-1] = append((*p)[*object-1], l)
@@ -69,51 +82,70 @@ func (p packed) nodes(t *tree) int {
 	return nodes
 }
 
-// unpack gives a tree its lists.
-func (p packed) unpack(t *tree) error {
-	for _, l := range p.of(t) {
-		if packedLists[l.key].read(t, &l); l.err != nil {
-			return errors.New("its " + l.key + " is damaged")
+// A listReader unpacks one tree after another into the same memory.
+type listReader struct {
+	tree tree
+	// list is the one in hand.
+	list
+	err error
+
+	integerRoom []int32
+	floatRoom   []float64
+	flagRoom    []flag
+}
+
+// unpack returns a tree with its lists, which last until the next call.
+func (r *listReader) unpack(t *tree, lists []list) (*tree, error) {
+	*r = listReader{tree: *t, integerRoom: r.integerRoom[:0], floatRoom: r.floatRoom[:0], flagRoom: r.flagRoom[:0]}
+	for _, r.list = range lists {
+		if r.read(&r.tree, r); r.err != nil {
+			return nil, errors.New("its " + r.key + " is damaged")
 		}
 	}
-	return nil
+	return &r.tree, nil
+}
+
+func take[T any](room *[]T, count int) []T {
+	used := len(*room)
+	*room = slices.Grow(*room, count)[:used+count]
+	return (*room)[used:]
 }
 
 // parse reads a list that is text.
-func parse[T any](l *list, item func(string) (T, error)) []T {
-	values, rest := make([]T, l.count), string(l.items)
-	for i := 0; i < len(values) && l.err == nil; i++ {
+func parse[T any](r *listReader, values []T, item func(string) (T, error)) []T {
+	rest := string(r.items)
+	for i := 0; i < len(values) && r.err == nil; i++ {
 		var text string
 		text, rest, _ = strings.Cut(rest, ",")
-		values[i], l.err = item(strings.TrimSpace(text))
+		values[i], r.err = item(strings.TrimSpace(text))
 	}
 	return values
 }
 
-func integers[T int | int32](l *list) []T {
-	if l.isText {
-		return parse(l, func(text string) (T, error) {
+func (r *listReader) integers() []int32 {
+	values, items := take(&r.integerRoom, r.count), r.items
+	if r.isText {
+		return parse(r, values, func(text string) (int32, error) {
 			n, err := strconv.ParseInt(text, 10, 32)
-			return T(n), err
+			return int32(n), err
 		})
 	}
-	values := make([]T, l.count)
 	for i := range values {
-		values[i] = T(int32(binary.BigEndian.Uint32(l.items[4*i:])))
+		values[i] = int32(binary.BigEndian.Uint32(items[4*i : 4*i+4]))
 	}
 	return values
 }
 
-func (l *list) floats() []float64 {
-	if l.isText {
-		return parse(l, func(text string) (float64, error) {
+func (r *listReader) floats() []float64 {
+	values, items := take(&r.floatRoom, r.count), r.items
+	if r.isText {
+		return parse(r, values, func(text string) (float64, error) {
 			x, err := strconv.ParseFloat(text, 64)
 			return withoutNaN(x), err
 		})
 	}
-	values := make([]float64, l.count)
 	for i := range values {
-		values[i] = withoutNaN(float64(math.Float32frombits(binary.BigEndian.Uint32(l.items[4*i:]))))
+		values[i] = withoutNaN(float64(math.Float32frombits(binary.BigEndian.Uint32(items[4*i : 4*i+4]))))
 	}
 	return values
 }
@@ -126,15 +158,15 @@ func withoutNaN(x float64) float64 {
 	return x
 }
 
-func (l *list) flags() []flag {
-	if l.isText {
-		return parse(l, func(text string) (flag, error) {
+func (r *listReader) flags() []flag {
+	values := take(&r.flagRoom, r.count)
+	if r.isText {
+		return parse(r, values, func(text string) (flag, error) {
 			set, err := strconv.ParseBool(text)
 			return flag(set), err
 		})
 	}
-	values := make([]flag, l.count)
-	for i, item := range l.items {
+	for i, item := range r.items {
 		values[i] = item == 1
 	}
 	return values

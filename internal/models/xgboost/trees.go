@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"
@@ -39,12 +40,15 @@ func (f *file) readTrees(m *saved.Model, w wrapper, lists packed) error {
 	}
 	// Which tree passes the limit on levels depends on the threads, so none is named. No further one is then read.
 	pastLimit := func() error { return m.ReserveLevels(0) }
+	readers := sync.Pool{New: func() any { return new(listReader) }}
 	read, err := work.Map(context.Background(), used, func(i int) (parts []trees.Tree, err error) {
 		if err = pastLimit(); err != nil {
 			return nil, err
 		}
-		t := b.Trees[i]
-		if err = lists.unpack(&t); err != nil {
+		reader := readers.Get().(*listReader)
+		defer readers.Put(reader)
+		t, err := reader.unpack(&b.Trees[i], lists.of(&b.Trees[i]))
+		if err != nil {
 			return nil, fmt.Errorf("tree %d: %w", i, err)
 		}
 		for k, size := 0, max(1, int(t.Params.LeafSize)); k < size; k++ {
@@ -88,7 +92,7 @@ func (t *tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, er
 		} else if t.Left[id] < 0 {
 			return fmt.Errorf("a tree refers to node %d of %d", t.Left[id], n)
 		}
-		d.Left, d.Right = t.Left[id], t.Right[id]
+		d.Left, d.Right = int(t.Left[id]), int(t.Right[id])
 		d.Feature, d.MissingLeft, d.Gain = t.Feature[id], bool(t.DefaultLeft[id]), optional(t.Gain, id)/float64(size)
 		if id >= len(t.Categorical) || !t.Categorical[id] {
 			d.Threshold = math.Nextafter(single(t.Condition[id]), math.Inf(-1)) // left if below
@@ -109,7 +113,7 @@ func (t *tree) assemble(m *saved.Model, features, size, k int) ([]trees.Node, er
 func (t *tree) leaf(id, size, k int) float64 {
 	values, at := t.Condition, id
 	if size > 1 && len(t.LeafWeights) > 0 {
-		values, at = t.LeafWeights, t.Right[id]*size+k
+		values, at = t.LeafWeights, int(t.Right[id])*size+k
 	} else if size > 1 {
 		values, at = t.BaseWeights, id*size+k
 	}

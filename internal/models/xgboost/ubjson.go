@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -19,7 +20,7 @@ type transcoder struct {
 }
 
 func fromUBJSON(content []byte) ([]byte, packed, error) {
-	t := &transcoder{in: content}
+	t := &transcoder{in: content, out: make([]byte, 0, len(content)/16)}
 	if t.value(t.take(1)[0], 0); t.failed {
 		return nil, nil, errUBJSON
 	}
@@ -65,7 +66,7 @@ func (t *transcoder) integer(marker byte) int64 {
 func (t *transcoder) length() int { return int(t.integer(t.take(1)[0])) }
 
 func (t *transcoder) text(text []byte) {
-	if !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+	if !slices.ContainsFunc(text, func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }) {
 		t.out = append(append(append(t.out, '"'), text...), '"')
 		return
 	}
@@ -145,8 +146,8 @@ func (t *transcoder) pack(key []byte, object *int) bool {
 		t.take(3 + len(empty))
 		return true
 	}
-	kind, ok := packedLists[string(key)]
-	if !ok || !bytes.HasPrefix(t.in, []byte{'[', '$', kind.marker, '#'}) {
+	kind := kindOf(key)
+	if kind == nil || !bytes.HasPrefix(t.in, []byte{'[', '$', kind.marker, '#'}) {
 		return false
 	}
 	t.take(4)
@@ -155,7 +156,7 @@ func (t *transcoder) pack(key []byte, object *int) bool {
 		width = 1
 	}
 	items := t.take(width * min(max(t.length(), -1), len(t.in)+1))
-	t.packed.add(object, list{key: string(key), items: items, count: len(items) / width})
+	t.packed.add(object, list{listKind: kind, items: items, count: len(items) / width})
 	return true
 }
 

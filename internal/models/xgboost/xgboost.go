@@ -124,7 +124,7 @@ func (f *file) readInputs(m *saved.Model, w wrapper) error {
 	m.Inputs, m.Slots = make([]saved.Input, n), make([]saved.Slot, n)
 	for j := range n {
 		in, slot := &m.Inputs[j], &m.Slots[j]
-		*slot = saved.Slot{Input: j, Apply: saved.Single}
+		*slot = saved.Slot{Input: j, Single: true}
 		if len(names) > 0 {
 			in.Name = names[j]
 		}
