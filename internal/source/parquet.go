@@ -19,6 +19,8 @@ type parquetSet struct {
 	rows  int
 	// keys lists the columns that the folders' names give.
 	keys []string
+	// lone has the footer of the file, if there is just one, for the passes after the first.
+	lone *parquet.File
 }
 
 func (r *reader) readParquet(ctx context.Context, parts []part) (*File, error) {
@@ -41,7 +43,8 @@ func (r *reader) readParquet(ctx context.Context, parts []part) (*File, error) {
 func (s *parquetSet) layOut(ctx context.Context) error {
 	var names []string
 	types := map[string]traits{}
-	err := s.eachFile(func(p part, file *parquet.File) error {
+	err := s.eachFile(func(p openPart) error {
+		file := p.file
 		if file.NumRows() < 0 {
 			return errDamaged
 		} else if s.rows += int(min(file.NumRows(), 1<<40)); len(names)+len(file.Root().Columns()) > 2*maxColumns {
@@ -61,7 +64,7 @@ func (s *parquetSet) layOut(ctx context.Context) error {
 				s.keys = append(s.keys, pair.key)
 			}
 		}
-		return checkPages(file, p.size)
+		return checkPages(p)
 	})
 	for _, key := range s.keys {
 		if !slices.Contains(names, key) {
@@ -107,20 +110,21 @@ func (e *evidence) declare(t traits, values int) {
 	}
 }
 
-func (s *parquetSet) eachFile(visit func(part, *parquet.File) error) error {
+// An openPart is a file for the length of a visit. Its pages are to be read from content.
+type openPart struct {
+	part
+	file    *parquet.File
+	content *io.SectionReader
+}
+
+func (s *parquetSet) eachFile(visit func(openPart) error) error {
 	for _, p := range s.parts {
 		err := p.use(func(content *io.SectionReader) error {
-			var file *parquet.File
-			err := guarded(func() (err error) {
-				if err = checkFooter(content); err == nil {
-					file, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<14))
-				}
-				return err
-			})
+			file, err := s.footer(content)
 			if err != nil {
 				return err
 			}
-			return visit(p, file)
+			return visit(openPart{p, file, content})
 		})
 		if err != nil && p.name != "" {
 			return fmt.Errorf("%s: %w", p.name, err)
@@ -129,6 +133,22 @@ func (s *parquetSet) eachFile(visit func(part, *parquet.File) error) error {
 		}
 	}
 	return nil
+}
+
+func (s *parquetSet) footer(content *io.SectionReader) (file *parquet.File, err error) {
+	if s.lone != nil {
+		return s.lone, nil
+	}
+	err = guarded(func() (err error) {
+		if err = checkFooter(content); err == nil {
+			file, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<14))
+		}
+		return err
+	})
+	if len(s.parts) == 1 {
+		s.lone = file
+	}
+	return file, err
 }
 
 var errDamaged = errors.New("the Parquet file is damaged or cut short")

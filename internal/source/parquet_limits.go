@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -23,11 +22,11 @@ func checkFooter(content *io.SectionReader) error {
 }
 
 // checkPages adds up the sizes in the pages' headers, since the library makes room for whatever they claim.
-func checkPages(file *parquet.File, size int64) error {
+func checkPages(p openPart) error {
 	return guarded(func() error {
 		var unpacked int64
 		buffered := bufio.NewReaderSize(nil, 512)
-		for _, group := range file.Metadata().RowGroups {
+		for _, group := range p.file.Metadata().RowGroups {
 			for _, chunk := range group.Columns {
 				at := chunk.MetaData.DataPageOffset
 				if first := chunk.MetaData.DictionaryPageOffset; first > 0 {
@@ -35,7 +34,7 @@ func checkPages(file *parquet.File, size int64) error {
 				}
 				for end := at + chunk.MetaData.TotalCompressedSize; at < end; {
 					var header format.PageHeader
-					read := &meter{Reader: io.NewSectionReader(file, at, end-at)}
+					read := &meter{Reader: io.NewSectionReader(p.content, at, end-at)}
 					buffered.Reset(read)
 					if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&header); err != nil {
 						return err
@@ -43,9 +42,9 @@ func checkPages(file *parquet.File, size int64) error {
 					at += read.bytes - int64(buffered.Buffered()) + int64(header.CompressedPageSize)
 					// Every value takes at least a byte once it is decoded.
 					values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-					if header.CompressedPageSize < 0 || header.UncompressedPageSize < 0 || at > size {
+					if header.CompressedPageSize < 0 || header.UncompressedPageSize < 0 || at > p.size {
 						return errors.New("a page lies outside the file")
-					} else if unpacked += int64(max(header.UncompressedPageSize, values)); inflated(size, unpacked) {
+					} else if unpacked += int64(max(header.UncompressedPageSize, values)); inflated(p.size, unpacked) {
 						return errInflated
 					}
 				}

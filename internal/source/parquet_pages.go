@@ -20,9 +20,10 @@ import (
 type cursor struct {
 	decoder
 	// field is nil if the file lacks the column. All its rows then have the value that its folders give, if any.
-	field *parquet.Column
-	fixed string
-	pages parquet.Pages
+	field   *parquet.Column
+	fixed   string
+	content io.ReaderAt
+	pages   parquet.Pages
 	// page has the rows of the current page that are still to come.
 	page, buffer []float64
 	// own and shared are the texts of the page and of the dictionary. Levels is whichever the page refers to.
@@ -35,14 +36,14 @@ type cursor struct {
 }
 
 // cursorsOf returns the way to start reading any of a file's columns.
-func cursorsOf(p part, file *parquet.File) func(name string) *cursor {
+func cursorsOf(p openPart) func(name string) *cursor {
 	fields := map[string]*parquet.Column{}
-	for _, field := range slices.Backward(file.Root().Columns()) {
+	for _, field := range slices.Backward(p.file.Root().Columns()) {
 		fields[field.Name()] = field
 	}
 	return func(name string) *cursor {
 		if field := fields[name]; field != nil {
-			return &cursor{decoder: decoderOf(field), field: field}
+			return &cursor{decoder: decoderOf(field), field: field, content: p.content}
 		}
 		return &cursor{fixed: partitionOf(p.name).value(name)}
 	}
@@ -97,7 +98,7 @@ func (p *piece) adopt(codes []float64, levels []string) {
 // readPage decodes the next page as numbers, or as codes of the cursor's levels.
 func (c *cursor) readPage(as Reading) error {
 	if c.pages == nil {
-		c.pages = c.field.Pages()
+		c.pages = c.field.PagesFrom(c.content)
 	}
 	page, err := c.pages.ReadPage()
 	if errors.Is(err, io.EOF) {

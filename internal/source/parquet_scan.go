@@ -32,15 +32,15 @@ func (s *parquetSet) scanColumns(ctx context.Context, kept *collector) error {
 	kept.open(like, s.rows)
 	type scratch struct{ run, page []float64 }
 	spare := sync.Pool{New: func() any { return new(scratch) }}
-	return s.eachFile(func(p part, file *parquet.File) error {
-		kept.rows += int(file.NumRows())
-		cursorFor := cursorsOf(p, file)
+	return s.eachFile(func(p openPart) error {
+		kept.rows += int(p.file.NumRows())
+		cursorFor := cursorsOf(p)
 		return work.Each(ctx, len(columns), func(j int) error {
 			c, memory := columns[j], spare.Get().(*scratch)
 			from, run := cursorFor(c.name), &piece{reader: s.reader, Reading: c.Reading, numbers: memory.run}
 			defer from.close()
 			from.buffer = memory.page
-			for left := int(file.NumRows()); left > 0 && ctx.Err() == nil; left -= runRows {
+			for left := int(p.file.NumRows()); left > 0 && ctx.Err() == nil; left -= runRows {
 				run.reset()
 				if err := from.fill(run, min(left, runRows)); err != nil {
 					return err
@@ -57,15 +57,15 @@ func (s *parquetSet) scanColumns(ctx context.Context, kept *collector) error {
 // scanRows leaves out the columns of floating-point numbers if it is only to glance at the types.
 func (s *parquetSet) scanRows(ctx context.Context, batchRows int, glance bool, take func(*batch) error) error {
 	b := &batch{expected: s.rows}
-	return s.eachFile(func(p part, file *parquet.File) error {
-		cursors, cursorFor := make([]*cursor, len(s.columns)), cursorsOf(p, file)
+	return s.eachFile(func(p openPart) error {
+		cursors, cursorFor := make([]*cursor, len(s.columns)), cursorsOf(p)
 		for j, c := range s.columns {
 			if from := cursorFor(c.name); c.kept && (!glance || !isFloat(from.field)) {
 				cursors[j] = from
 				defer from.close()
 			}
 		}
-		for left := int(file.NumRows()); left > 0; left -= b.rows {
+		for left := int(p.file.NumRows()); left > 0; left -= b.rows {
 			s.reset(b)
 			b.rows = min(left, batchRows)
 			err := work.Each(ctx, len(cursors), func(j int) error {
