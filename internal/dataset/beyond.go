@@ -91,7 +91,7 @@ func (l *Loader) describeEngine(ctx context.Context) {
 // Identity lists the columns that tell a row from others whatever the model: its target, and its identifiers or else its features.
 func (d *Dataset) Identity() []string {
 	names := slices.DeleteFunc(d.Table.Names(), func(name string) bool {
-		return d.LeftOut[name] != Identifying && (d.LeftOut[name] == "" || !identifierName().MatchString(name))
+		return d.LeftOut[name] != Identifying && (d.LeftOut[name] == "" || !namesIdentifier(name))
 	})
 	if len(names) == 0 {
 		names = slices.DeleteFunc(d.Features.Names(), func(name string) bool { return !d.Engine.Has(name) })

@@ -200,7 +200,7 @@ func (l *Loader) adopt(t *table.Table, columns []database.Column, all int) error
 func (l *Loader) order(t *table.Table) []int {
 	used := slices.Concat(l.spec.Features, []string{l.spec.Target, l.spec.Weight, l.spec.Group, l.spec.Time, testMark})
 	turn := func(c *table.Column) int {
-		return 2*num.Bit(!identifierName().MatchString(c.Name)) + num.Bit(l.spec.Features != nil && !slices.Contains(used, c.Name))
+		return 2*num.Bit(!namesIdentifier(c.Name)) + num.Bit(l.spec.Features != nil && !slices.Contains(used, c.Name))
 	}
 	var keys [][]float64
 	for _, c := range slices.SortedStableFunc(slices.Values(t.Columns), func(a, b *table.Column) int { return turn(a) - turn(b) }) {

@@ -110,6 +110,10 @@ var (
 	indexName = lazy.Regexp(`(?i)^(index|idx|row|rowid|row_?names?|row_?num(ber)?|unnamed: \d+|__index_level_\d+__|\.\.\.1|.*id|.*[^\pL](number|no|nr|key))$`)
 )
 
+func namesIdentifier(name string) bool {
+	return strings.Contains(strings.ToLower(name), "id") && identifierName().MatchString(name) // the pattern is slow to compile
+}
+
 // identifies reports whether a column names rows instead of describing them. It
 // looks at the main file's rows before any filter.
 func (l *Loader) identifies(c *table.Column) bool {
@@ -120,7 +124,7 @@ func (l *Loader) identifies(c *table.Column) bool {
 		return c.Like(c.Numbers[:rows])
 	}
 	// Most columns have a fraction or repeat a value at once, which settles it cheaply.
-	named, head := identifierName().MatchString(c.Name), upTo(min(c.Len(), 2000))
+	named, head := namesIdentifier(c.Name), upTo(min(c.Len(), 2000))
 	if c.Kind == table.Flag || !head.Whole() || !named && 2*len(head.Distinct(head.Len())) < head.Len()-head.Gaps() {
 		return false
 	} else if c = upTo(c.Len()); !c.Whole() {
@@ -229,7 +233,7 @@ func (l *Loader) checkFinite(c *table.Column, key string) {
 // cautionRepeatedIdentifiers suggests group where rows seem to share a subject.
 func (l *Loader) cautionRepeatedIdentifiers() {
 	for _, c := range l.table.Columns {
-		if l.spec.Group != "" || !l.needs.Trains || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !identifierName().MatchString(c.Name) {
+		if l.spec.Group != "" || !l.needs.Trains || c.Name == l.spec.Target || l.LeftOut[c.Name] == "" || !namesIdentifier(c.Name) {
 			continue
 		}
 		if distinct, present := len(slices.Compact(num.Sorted(c.Numbers))), c.Len()-c.Gaps(); distinct > 20 && distinct < present {

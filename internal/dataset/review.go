@@ -21,7 +21,7 @@ type Review struct {
 
 // Review judges a column by the rules of Prepare, and records no fault.
 func (l *Loader) Review(c *table.Column) Review {
-	r := Review{Reason: l.unsuited(c), Key: identifierName().MatchString(c.Name)}
+	r := Review{Reason: l.unsuited(c), Key: namesIdentifier(c.Name)}
 	if doubt := l.doubt(c.Name); doubt != "" && r.Reason == "" {
 		r.Reason, r.Refusal = "it cannot be read as it is", doubt
 		if r.Mixed = l.doubts[c.Name].Mixed; r.Mixed {

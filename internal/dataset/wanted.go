@@ -30,35 +30,50 @@ var (
 	// everyColumn matches SQL that reads columns without naming them. A * that multiplies follows none of these.
 	everyColumn = lazy.Regexp(`(?is)(\bselect|\bdistinct|\ball|[,.]|\*/|--[^\n]*\n)\s*\*|\bnatural\b`)
 	isQuery     = lazy.Regexp(`(?i)\bselect\b`)
-	token       = lazy.Regexp(`[\pL\pN_]+`)
 )
 
 // Keep picks the columns to read. It errs towards too many.
 func (m Mentions) Keep(names []string) []bool {
 	var all strings.Builder
-	exact, near, every := map[string]bool{}, map[string]bool{}, false
-	for _, name := range names {
-		exact[name] = true
-	}
+	every := false
 	for _, text := range m {
-		all.WriteString(Gist(text) + " ")
-		every = every || isQuery().MatchString(text) && everyColumn().MatchString(text)
-		// The column that a slip was meant for is read too, so that the message can offer it.
-		if len(text) <= 80 && !exact[text] && len(m)*len(names) < 1e6 {
-			for _, word := range append(token().FindAllString(text, -1), text) {
-				if !exact[word] {
-					near[words.Nearest(word, names)] = true
-				}
-			}
-		}
+		gist := Gist(text)
+		all.WriteString(gist + " ")
+		every = every || strings.Contains(gist, "select") && isQuery().MatchString(text) && everyColumn().MatchString(text)
 	}
 	keep := make([]bool, len(names))
+	var others []string
 	for j, name := range names {
 		// An identifier is read to see whether its rows belong together.
-		keep[j] = every || near[name] || strings.Contains(all.String(), Gist(name)) || identifierName().MatchString(name)
+		if keep[j] = every || strings.Contains(all.String(), Gist(name)) || namesIdentifier(name); !keep[j] {
+			others = append(others, name)
+		}
+	}
+	// The column that a slip was meant for is read too, so that the message can offer it.
+	near := m.slipsFor(others, names)
+	for j, name := range names {
+		keep[j] = keep[j] || near[name]
 	}
 	return keep
 }
+
+// slipsFor returns the names that a mention may be a slip for. It looks only at those that are near some of the names.
+func (m Mentions) slipsFor(some, names []string) map[string]bool {
+	exact, near := num.Set(names), map[string]bool{}
+	for _, text := range m {
+		if len(text) > 80 || exact[text] || len(m)*len(names) >= 1e6 {
+			continue
+		}
+		for _, word := range append(strings.FieldsFunc(text, partsWords), text) {
+			if !exact[word] && words.Nearest(word, some) != "" {
+				near[words.Nearest(word, names)] = true
+			}
+		}
+	}
+	return near
+}
+
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }
 
 // Serves reports whether the dataset has just the columns that a plan with these mentions would read. Nil asks for every column.
 func (d *Dataset) Serves(m Mentions) bool {

@@ -90,7 +90,7 @@ func (f *folder) read(name string) source {
 	content, err := fs.ReadFile(from, name)
 	f.faults = append(f.faults, err)
 	// A browser hashes a script after it has made the line endings alike.
-	s.text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(string(content))
+	s.text = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n"), "\ufeff", "")
 	return s
 }
 

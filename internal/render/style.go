@@ -34,8 +34,10 @@ func (f *folder) style(name string) string {
 		} else if strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/") {
 			_, after, _ := strings.Cut(rest[2:], "*/")
 			part, length = "", len(rest)-len(strings.TrimLeft(after, cssSpace))
-		} else if after := strings.TrimLeft(rest, cssSpace); len(after) < len(rest) {
-			part, length = " ", len(rest)-len(after)
+		} else if strings.IndexByte(cssSpace, rest[0]) >= 0 {
+			part, length = " ", len(rest)-len(strings.TrimLeft(rest, cssSpace))
+		} else if plain := strings.IndexAny(rest, `@"'u/`+cssSpace); plain > 0 {
+			part, length = rest[:plain], plain
 		}
 		out.WriteString(part)
 		at += length

@@ -23,7 +23,12 @@ var (
 func masking(secret string) string { return strings.Repeat(mask, utf8.RuneCountInString(secret)) }
 
 // HideConnections replaces any connection strings in a text.
-func HideConnections(text string) string { return connection().ReplaceAllString(text, Hidden) }
+func HideConnections(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return connection().ReplaceAllString(text, Hidden)
+}
 
 // Conceal keeps the node's value, and those of the params in it, out of messages and out of [File.Public].
 func (n *Node) Conceal() {
