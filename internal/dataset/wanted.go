@@ -42,30 +42,30 @@ func (m Mentions) Keep(names []string) []bool {
 		every = every || strings.Contains(gist, "select") && isQuery().MatchString(text) && everyColumn().MatchString(text)
 	}
 	keep := make([]bool, len(names))
-	var others []string
+	var unkept []string
 	for j, name := range names {
 		// An identifier is read to see whether its rows belong together.
 		if keep[j] = every || strings.Contains(all.String(), Gist(name)) || namesIdentifier(name); !keep[j] {
-			others = append(others, name)
+			unkept = append(unkept, name)
 		}
 	}
 	// The column that a slip was meant for is read too, so that the message can offer it.
-	near := m.slipsFor(others, names)
+	near := m.slipsFor(unkept, names)
 	for j, name := range names {
 		keep[j] = keep[j] || near[name]
 	}
 	return keep
 }
 
-// slipsFor returns the names that a mention may be a slip for. It looks only at those that are near some of the names.
-func (m Mentions) slipsFor(some, names []string) map[string]bool {
+// slipsFor returns the names that a mention may be a slip for. It skips the words that are near none of the unkept.
+func (m Mentions) slipsFor(unkept, names []string) map[string]bool {
 	exact, near := num.Set(names), map[string]bool{}
 	for _, text := range m {
 		if len(text) > 80 || exact[text] || len(m)*len(names) >= 1e6 {
 			continue
 		}
 		for _, word := range append(strings.FieldsFunc(text, partsWords), text) {
-			if !exact[word] && words.Nearest(word, some) != "" {
+			if !exact[word] && words.Nearest(word, unkept) != "" {
 				near[words.Nearest(word, names)] = true
 			}
 		}

@@ -43,7 +43,7 @@ func (f *Fit) hasten(ctx context.Context) (done bool, err error) {
 // approachRoughly searches from a rough Hessian. That takes more steps, and the wider a table is, the more of them a Hessian is worth.
 func (f *Fit) approachRoughly(ctx context.Context, first factor) (done bool, err error) {
 	s := &search{Fit: f, first: first, most: approachSteps + 10 + f.dense/32}
-	if len(f.numeric) > roundedSlots {
+	if f.categorical == nil && len(f.numeric) > roundedSlots {
 		err = s.descendRounded(ctx)
 	} else {
 		err = s.start(ctx, s.expand)

@@ -108,7 +108,7 @@ func (r *listReader) unpack(t *tree, lists []list) (*tree, error) {
 func take[T any](room *[]T, count int) []T {
 	used := len(*room)
 	*room = slices.Grow(*room, count)[:used+count]
-	return (*room)[used:]
+	return slices.Clip((*room)[used:])
 }
 
 // parse reads a list that is text.
