@@ -1,10 +1,9 @@
 package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-
-	json "github.com/go-json-experiment/json/v1" // as encoding/json, but several times faster
 
 	"dossier/table"
 )

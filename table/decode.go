@@ -2,10 +2,9 @@ package table
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"math"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // UnmarshalJSON decodes a list of row objects. An empty list has no columns.

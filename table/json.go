@@ -2,10 +2,9 @@ package table
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"math"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MarshalJSON encodes the table as a list of row objects. Gaps and infinities are null.

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	rawhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	rawhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"dossier/document"
@@ -30,7 +30,9 @@ var hostile = rapid.Custom(func(t *rapid.T) string {
 
 func rendered(t check.T, markdown string) string {
 	var page strings.Builder
-	check.OK(t, goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(rawhtml.WithUnsafe())).Convert([]byte(markdown), &page))
+	root := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser())).ParseStringSource(markdown)
+	renderer := rawhtml.New(rawhtml.WithUnsafe(), rawhtml.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
+	check.OK(t, renderer.RenderStringSource(&page, markdown, root))
 	return page.String()
 }
 

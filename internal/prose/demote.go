@@ -1,12 +1,11 @@
 package prose
 
 import (
-	"slices"
 	"strings"
 
 	"dossier/internal/lazy"
 
-	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/v2/ast"
 )
 
 var (
@@ -26,8 +25,6 @@ func Demote(source string, level int) string {
 	if top == level {
 		return source
 	}
-	// Footnotes are parsed to the end, so the tree's order is not the source's.
-	slices.SortFunc(headings, func(a, b *ast.Heading) int { return a.Pos() - b.Pos() })
 	var out strings.Builder
 	done := 0
 	for _, h := range headings {
@@ -35,12 +32,12 @@ func Demote(source string, level int) string {
 		if hashes().MatchString(source[start:]) {
 			out.WriteString(source[done:start] + marks)
 			done = start + h.Level
-		} else if lines := h.Lines(); lines.Len() > 0 { // an underline has only two levels
-			out.WriteString(source[done:lines.At(0).Start] + marks)
-			for _, line := range lines.Sliced(0, lines.Len()) {
+		} else if lines := h.Source(); len(lines) > 0 { // an underline has only two levels
+			out.WriteString(source[done:lines[0].Start] + marks)
+			for _, line := range lines {
 				out.WriteString(" " + strings.TrimSpace(source[line.Start:line.Stop]))
 			}
-			last := lines.At(lines.Len() - 1).Start
+			last := lines[len(lines)-1].Start
 			done = last + len(underline().FindString(source[last:]))
 		}
 	}

@@ -1,13 +1,11 @@
 package prose
 
 import (
-	"slices"
 	"strings"
 
 	"dossier/internal/lazy"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
 )
 
 // imageSpan finds where an image ends, which the parser does not say.
@@ -19,13 +17,12 @@ func ReplaceImages(source string, replace func(address, alt string) string) stri
 		return source
 	}
 	var images []*ast.Image
-	walk(parse([]byte(source)), func(n ast.Node) {
+	content := []byte(source)
+	walk(parse(content), func(n ast.Node) {
 		if image, ok := n.(*ast.Image); ok {
 			images = append(images, image)
 		}
 	})
-	// Footnotes are parsed to the end, so the tree's order is not the source's.
-	slices.SortFunc(images, func(a, b *ast.Image) int { return a.Pos() - b.Pos() })
 	var out strings.Builder
 	done := 0
 	for _, image := range images {
@@ -35,13 +32,16 @@ func ReplaceImages(source string, replace func(address, alt string) string) stri
 		}
 		var alt []byte
 		walk(image, func(n ast.Node) {
-			if t, ok := n.(*ast.Text); ok {
-				if alt = append(alt, t.Value([]byte(source))...); t.SoftLineBreak() {
+			switch n := n.(type) {
+			case *ast.CodeSpan:
+				alt = append(alt, n.Value.Value(content)...)
+			case *ast.Text:
+				if alt = append(alt, n.Value.Value(content)...); n.SoftLineBreak() {
 					alt = append(alt, ' ')
 				}
 			}
 		})
-		if replacement := replace(string(util.UnescapePunctuations(image.Destination)), string(util.UnescapePunctuations(alt))); replacement != "" {
+		if replacement := replace(image.Destination.Value(content), string(alt)); replacement != "" {
 			out.WriteString(source[done:image.Pos()] + replacement)
 			done = image.Pos() + len(span)
 		}

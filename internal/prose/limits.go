@@ -7,11 +7,10 @@ import (
 
 	"dossier/internal/lazy"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // The limits on one text, which docs/limits.md states. In each, the parser's time or memory grows as a square.
@@ -61,14 +60,11 @@ func tableCells(source string) (cells int) {
 
 // effort bounds the work on inline markup, where each mark may be sought through the rest of its block.
 func effort(source []byte) (total int) {
-	blocks := parser.NewParser(
-		parser.WithBlockParsers(blockParsers()...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)))
-	walk(blocks.Parse(text.NewReader(source)), func(n ast.Node) {
-		if n.Type() != ast.TypeBlock || n.IsRaw() {
-			return
+	walk(newParser(parser.WithExtensions(extension.NewTableParser())).Parse(source), func(n ast.Node) {
+		var block []byte
+		if n, ok := n.(ast.BlockNode); ok {
+			block = text.NewLinesFromSegments(n.Source()).Bytes(source)
 		}
-		block := n.Lines().Value(source)
 		for _, mark := range []byte("[*_~`") {
 			total += len(block) * bytes.Count(block, []byte{mark})
 		}
@@ -81,9 +77,9 @@ func addresses(source []byte) (total int) {
 	walk(parse(source), func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.Link:
-			total += len(n.Destination) + len(n.Title)
+			total += len(n.Destination.Bytes(source)) + len(n.Title.Bytes(source))
 		case *ast.Image:
-			total += len(n.Destination) + len(n.Title)
+			total += len(n.Destination.Bytes(source)) + len(n.Title.Bytes(source))
 		}
 	})
 	return total

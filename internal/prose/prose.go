@@ -6,62 +6,21 @@ package prose
 import (
 	"bytes"
 	"html"
-	"reflect"
 	"regexp"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"dossier/internal/lazy"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/text"
 )
-
-func without(all []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
-	return slices.DeleteFunc(all, func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) })
-}
-
-func blockParsers() []util.PrioritizedValue {
-	return append(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser()), util.Prioritized(noteParser{extension.NewFootnoteBlockParser()}, 999))
-}
-
-// converter prefixes the ids of footnotes with the scope.
-func converter(scope string) goldmark.Markdown {
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(blockParsers()...),
-			parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-			parser.WithInlineParsers(util.Prioritized(footnotes{}, 101)), // ahead of links
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-			parser.WithASTTransformers(util.Prioritized(footnotes{}, 999)))),
-		goldmark.WithExtensions(extension.GFM),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(
-			util.Prioritized(extension.NewFootnoteHTMLRenderer(extension.WithFootnoteIDPrefix(scope+":")), 500))))
-}
-
-var unscoped = sync.OnceValue(func() parser.Parser { return converter("").Parser() })
-
-func parse(source []byte) ast.Node { return unscoped().Parse(text.NewReader(source)) }
-
-func walk(root ast.Node, visit func(ast.Node)) {
-	visit(root)
-	for child := root.FirstChild(); child != nil; child = child.NextSibling() {
-		walk(child, visit)
-	}
-}
 
 // A survey is where a source has code and images.
 type survey struct {
-	code   []text.Segment
+	code   []text.Index
 	images map[int]bool
 }
 
@@ -69,17 +28,16 @@ func surveyOf(source string) (s survey) {
 	s.images = map[int]bool{}
 	walk(parse([]byte(source)), func(n ast.Node) {
 		switch n := n.(type) {
-		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			s.code = append(s.code, n.Lines().Sliced(0, n.Lines().Len())...)
-		case *ast.Text:
-			if n.Parent().Kind() == ast.KindCodeSpan {
-				s.code = append(s.code, n.Segment)
+		case *ast.CodeBlock:
+			for _, line := range n.Value.Segments() {
+				s.code = append(s.code, text.NewIndexFromSegment(line))
 			}
+		case *ast.CodeSpan:
+			s.code = append(s.code, n.Value.Indices()...)
 		case *ast.Image:
 			s.images[n.Pos()] = true
 		}
 	})
-	slices.SortFunc(s.code, func(a, b text.Segment) int { return a.Stop - b.Stop }) // footnotes have moved to the end
 	return s
 }
 
@@ -138,22 +96,23 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 		return match
 	}), "\n")}
 
-	c, markdown := converter(scope), []byte(p.Markdown)
-	root := c.Parser().Parse(text.NewReader(markdown))
+	renderer, markdown := newRenderer(scope), []byte(p.Markdown)
+	root := parse(markdown)
+	keepFirstNotes(root, markdown)
 	var out bytes.Buffer
 	var err error
 	walk(root, func(n ast.Node) {
 		if h, ok := n.(*ast.Heading); ok && err == nil {
 			h.Level = max(h.Level, 2) // the report's title is the one first-level heading
 			out.Reset()
-			err = c.Renderer().Render(&out, markdown, h)
+			err = renderer.Render(&out, markdown, h)
 			title := plain(out.String())
 			p.Headings = append(p.Headings, Heading{h.Level, title, anchors.For(title)})
-			h.SetAttributeString("id", []byte(p.Headings[len(p.Headings)-1].Anchor))
+			h.SetAttribute("id", text.NewMultiLineValueFromString(p.Headings[len(p.Headings)-1].Anchor, text.IdentityDecoder))
 		}
 	})
 	if out.Reset(); err == nil {
-		err = c.Renderer().Render(&out, markdown, root)
+		err = renderer.Render(&out, markdown, root)
 	}
 	p.HTML = strings.NewReplacer("<table>", `<div class="scroll"><table>`, "</table>", "</table></div>").Replace(out.String())
 	return p, err

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	goldhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"dossier/internal/check"
@@ -17,8 +17,9 @@ import (
 // elsewhere renders Markdown as a reader that allows raw HTML would.
 func elsewhere(t check.T, markdown string) string {
 	var out bytes.Buffer
-	converter := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
-	check.OK(t, converter.Convert([]byte(markdown), &out))
+	root := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser())).ParseStringSource(markdown)
+	renderer := goldhtml.New(goldhtml.WithUnsafe(), goldhtml.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
+	check.OK(t, renderer.RenderStringSource(&out, markdown, root))
 	return strings.TrimSpace(out.String())
 }
 
@@ -62,15 +63,12 @@ func TestAnOpenFenceIsFound(t *testing.T) {
 	check.Equal(t, "closed", Unclosed(Fenced("", "```\ncode")), false)
 }
 
-func TestFootnotesComeOutAsGoldmarksOwnDo(t *testing.T) {
-	pieces := strings.Split("[^a]§[^b]§[^c]§[^A]§[^a b]§[^a\\]]§[^]§\n[^a]: §\n[^b]: §\n\n[^c]:§\n[^a b]: §\n[^a\\]]: §\n> [^b]: §\n- [^c]: §\n§\n\n§\n    §\n> §\n- §\n# §\t§ §x§!§[§]§(u)§`§*§\\§\n|a|\n|-|\n|", "§")
-	rapid.Check(t, func(t *rapid.T) {
-		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 5, 30).Draw(t, "pieces"), "")
-		var ours, theirs bytes.Buffer
-		check.OK(t, converter("s").Convert([]byte(source), &ours))
-		check.OK(t, goldmark.New(goldmark.WithExtensions(extension.GFM, extension.NewFootnote(extension.WithFootnoteIDPrefix("s:")))).Convert([]byte(source), &theirs))
-		check.Equal(t, source, ours.String(), theirs.String())
-	})
+// As on GitHub.
+func TestTheFirstOfTwoNotesWithOneLabelIsShown(t *testing.T) {
+	p, err := NewPassage("One[^a]\n\n[^a]: First.\n\n[^a]: Second.", "s", Anchors{})
+	check.OK(t, err)
+	check.Says(t, p.HTML, "<li id=\"s:fn:1\">\n<p>First.")
+	check.Equal(t, "has the second", strings.Contains(p.HTML, "Second"), false)
 }
 
 func TestANoteInsideAnotherLosesNoText(t *testing.T) {

@@ -55,8 +55,7 @@ func expose(db *sqlite3.Conn, source Source, sql string) error {
 		v.columns, folded[foldASCII(c.Name)] = append(v.columns, c), true
 		declared = append(declared, sqlite3.QuoteIdentifier(c.Name)+kind)
 	}
-	//nolint:staticcheck // its replacement is a generic method, which needs Go 1.27
-	err := sqlite3.CreateModule(db, name, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (*virtual, error) {
+	err := db.CreateModule(name, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (*virtual, error) {
 		return v, db.DeclareVTab("CREATE TABLE x(" + strings.Join(declared, ", ") + ")")
 	})
 	if err != nil {

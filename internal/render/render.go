@@ -4,12 +4,11 @@ package render
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-
-	json "github.com/go-json-experiment/json/v1" // as encoding/json, but faster
 
 	"dossier/document"
 	"dossier/internal/files"

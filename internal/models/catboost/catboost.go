@@ -2,6 +2,8 @@
 package catboost
 
 import (
+	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-faster/city"
-	jsonv2 "github.com/go-json-experiment/json"
-	json "github.com/go-json-experiment/json/v1"
 
 	"dossier/internal/lazy"
 	"dossier/internal/models/link"

@@ -1,12 +1,11 @@
 package catboost
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"math/bits"
-
-	json "github.com/go-json-experiment/json/v1"
 
 	"dossier/internal/models/saved"
 	"dossier/internal/models/trees"

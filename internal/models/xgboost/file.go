@@ -2,10 +2,9 @@ package xgboost
 
 import (
 	"bytes"
+	"encoding/json"
 	"strconv"
 	"strings"
-
-	json "github.com/go-json-experiment/json/v1"
 
 	"dossier/internal/lazy"
 	"dossier/internal/models/saved"
