@@ -30,18 +30,8 @@ func ReplaceImages(source string, replace func(address, alt string) string) stri
 		if span == "" || image.Pos() < done {
 			continue
 		}
-		var alt []byte
-		walk(image, func(n ast.Node) {
-			switch n := n.(type) {
-			case *ast.CodeSpan:
-				alt = append(alt, n.Value.Value(content)...)
-			case *ast.Text:
-				if alt = append(alt, n.Value.Value(content)...); n.SoftLineBreak() {
-					alt = append(alt, ' ')
-				}
-			}
-		})
-		if replacement := replace(image.Destination.Value(content), string(alt)); replacement != "" {
+		alt := strings.ReplaceAll(textOf(image, content), "\n", " ")
+		if replacement := replace(image.Destination.Value(content), alt); replacement != "" {
 			out.WriteString(source[done:image.Pos()] + replacement)
 			done = image.Pos() + len(span)
 		}

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -50,4 +51,22 @@ func walk(root ast.Node, visit func(ast.Node)) {
 	for child := root.FirstChild(); child != nil; child = child.NextSibling() {
 		walk(child, visit)
 	}
+}
+
+// textOf returns what a reader sees of a node, without footnote marks.
+func textOf(root ast.Node, source []byte) string {
+	var out strings.Builder
+	walk(root, func(n ast.Node) {
+		switch n := n.(type) {
+		case *ast.CodeSpan:
+			out.WriteString(n.Value.Value(source))
+		case *ast.AutoLink:
+			out.WriteString(n.Label.Value(source))
+		case *ast.Text:
+			if out.WriteString(n.Value.Value(source)); n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte('\n')
+			}
+		}
+	})
+	return out.String()
 }

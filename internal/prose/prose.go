@@ -4,8 +4,6 @@
 package prose
 
 import (
-	"bytes"
-	"html"
 	"regexp"
 	"sort"
 	"strconv"
@@ -90,39 +88,29 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 			return `\<`
 		case match == "!" && s.images[offset]:
 			return ""
+		case match == "!" && (s.images[offset+1] || strings.HasPrefix(source[offset+1:], "[")): // the other changes could make it an image's
+			return `\!`
 		case defined[match]:
 			return "[^" + scope + "-" + match[2:]
 		}
 		return match
 	}), "\n")}
 
-	renderer, markdown := newRenderer(scope), []byte(p.Markdown)
+	markdown := []byte(p.Markdown)
 	root := parse(markdown)
 	keepFirstNotes(root, markdown)
-	var out bytes.Buffer
-	var err error
 	walk(root, func(n ast.Node) {
-		if h, ok := n.(*ast.Heading); ok && err == nil {
+		if h, ok := n.(*ast.Heading); ok {
 			h.Level = max(h.Level, 2) // the report's title is the one first-level heading
-			out.Reset()
-			err = renderer.Render(&out, markdown, h)
-			title := plain(out.String())
+			title := strings.TrimSpace(textOf(h, markdown))
 			p.Headings = append(p.Headings, Heading{h.Level, title, anchors.For(title)})
 			h.SetAttribute("id", text.NewMultiLineValueFromString(p.Headings[len(p.Headings)-1].Anchor, text.IdentityDecoder))
 		}
 	})
-	if out.Reset(); err == nil {
-		err = renderer.Render(&out, markdown, root)
-	}
+	var out strings.Builder
+	err := newRenderer(scope).Render(&out, markdown, root)
 	p.HTML = strings.NewReplacer("<table>", `<div class="scroll"><table>`, "</table>", "</table></div>").Replace(out.String())
 	return p, err
-}
-
-var tag = lazy.Regexp(`<sup .*?</sup>|<[^>]*>`)
-
-// plain strips our own renderer's tags, and footnote marks with them.
-func plain(markup string) string {
-	return strings.TrimSpace(html.UnescapeString(tag().ReplaceAllString(markup, "")))
 }
 
 // Anchors names a page's headings as GitHub does, so that links work in every format.

@@ -51,6 +51,18 @@ func TestHTMLIsTextAndImagesAreLinksInEveryFormat(t *testing.T) {
 	check.Says(t, p.Markdown, "[^intro-1]: Note.")
 }
 
+func TestNoImageSurvivesInAnyFormat(t *testing.T) {
+	pieces := strings.Split("!§!§![a](http://x.org/a.png)§[a]§(b)§(<b)§[^a]§\n\n[^a]: §\n\n[a]: http://x.org\n§[§]§\\§`§<§ §\n", "§")
+	rapid.Check(t, func(t *rapid.T) {
+		p, err := NewPassage(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), ""), "s", Anchors{})
+		check.OK(t, err)
+		check.Equal(t, p.Markdown+" has an image", strings.Contains(p.HTML+elsewhere(t, p.Markdown), "<img"), false)
+	})
+	p, err := NewPassage("Wow!![pic](http://x.org/a.png)", "s", Anchors{})
+	check.OK(t, err)
+	check.Equal(t, "after an exclamation mark", elsewhere(t, p.Markdown), `<p>Wow!<a href="http://x.org/a.png">pic</a></p>`)
+}
+
 func TestHeadingsGetGitHubsAnchors(t *testing.T) {
 	p, err := NewPassage("# R&D, *so far*\n## R&D, so far", "text", Anchors{})
 	check.OK(t, err)
