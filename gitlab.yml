@@ -36,7 +36,7 @@ spec:
     image:
       description: The image in which to train and build. It needs bash and git.
       type: string
-      default: golang:1.26
+      default: golang:1.27
     stage:
       description: The jobs' stage.
       type: string
@@ -49,7 +49,7 @@ spec:
 ---
 .dossier:
   stage: $[[ inputs.stage ]]
-  image: golang:1.26
+  image: golang:1.27
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
 

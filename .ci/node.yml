@@ -1,3 +1,3 @@
 # For npm, which installs axe-core and Mermaid.
 channels: [conda-forge]
-dependencies: [nodejs]
+dependencies: [nodejs=26]

@@ -56,7 +56,7 @@ func TestPagesHaveNoOverlapClippingOrRequest(t *testing.T) {
 	for path := range pages {
 		for _, width := range []int64{320, 390, 700, 1280} {
 			b.open(server.URL+path, width)
-			if faults := evaluate[[]string](b, audit); len(faults) > 0 {
+			if faults := b.evaluate[[]string](audit); len(faults) > 0 {
 				t.Errorf("%s at %d pixels: %q", path, width, faults[:min(8, len(faults))])
 			}
 		}

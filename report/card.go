@@ -158,7 +158,7 @@ func (j *job) writtenCard(ran bool) *document.Card {
 		card.Factors = append(card.Factors, document.Factor{Name: name, Why: j.fill(unlessPlaceholder(s.Factors.Reasons[name]), node.At("factors", name), ran)})
 	}
 	known := map[string]bool{"owners": len(card.Owners) > 0, "licence": card.Licence != "", "factors": len(card.Factors) > 0, "training_data": j.model.Traits().Trained}
-	for _, key := range strings.Fields("owners licence citation intended_use out_of_scope factors data_sources training_data ethical_considerations limits") {
+	for key := range strings.FieldsSeq("owners licence citation intended_use out_of_scope factors data_sources training_data ethical_considerations limits") {
 		if !known[key] && card.Prose[key] == "" {
 			card.Missing = append(card.Missing, key)
 		}

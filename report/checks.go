@@ -86,7 +86,7 @@ func (j *job) addProbe(a analyses.Analysis, options analyses.Cell, node *spec.No
 		return j.probes[i]
 	}
 	a.Name, a.Title = "this check", "Checks"
-	c := &cell{cellSpec: cellSpec{ID: "for a check"}, task: &task{key: key, options: options, scope: j.scope.Fork()}, analysis: a, name: node, node: node, probing: true}
+	c := &cell{ID: "for a check", task: &task{key: key, options: options, scope: j.scope.Fork()}, analysis: a, name: node, node: node, probing: true}
 	j.probes = append(j.probes, c)
 	return c
 }

@@ -60,7 +60,7 @@ func (b tab) open(url string, width int64) {
 }
 
 // evaluate returns the value of a JavaScript expression, or of the promise that it gives.
-func evaluate[T any](b tab, expression string) T {
+func (b tab) evaluate[T any](expression string) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	check.OK(b.t, err)

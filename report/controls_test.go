@@ -34,7 +34,7 @@ func (b built) address() string {
 // pointIn scrolls to a shape in a figure's visible plot, and returns a point at shares of its width and height.
 func (b tab) pointIn(figure int, shape string, across, down float64) (x, y float64) {
 	b.t.Helper()
-	at := evaluate[[]float64](b, fmt.Sprintf(`(async () => {
+	at := b.evaluate[[]float64](fmt.Sprintf(`(async () => {
 		const shape = [...document.getElementById("figure:%d").querySelectorAll(%q)].find((e) => e.closest(".plot").checkVisibility());
 		shape.closest(".plot").scrollIntoView({block: "center"});
 		await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
@@ -46,11 +46,11 @@ func (b tab) pointIn(figure int, shape string, across, down float64) (x, y float
 
 func (b tab) tooltip() string {
 	b.t.Helper()
-	check.Equal(b.t, "has a tooltip", evaluate[bool](b, `(async () => {
+	check.Equal(b.t, "has a tooltip", b.evaluate[bool](`(async () => {
 		for (let i = 0; i < 600 && !document.querySelector(".tip"); i++) await new Promise(requestAnimationFrame);
 		return !!document.querySelector(".tip");
 	})()`), true)
-	text := evaluate[string](b, `(({left, right}) => left < 0 || right > innerWidth ? "off the screen" : document.querySelector(".tip").innerText)(document.querySelector(".tip").getBoundingClientRect())`)
+	text := b.evaluate[string](`(({left, right}) => left < 0 || right > innerWidth ? "off the screen" : document.querySelector(".tip").innerText)(document.querySelector(".tip").getBoundingClientRect())`)
 	return strings.ReplaceAll(text, "\n", "|")
 }
 
@@ -97,7 +97,7 @@ analyses:
 				t.Errorf("figure %d at %d pixels says %q, not %q", c.figure, width, got, c.want)
 			}
 			b.do(chromedp.KeyEvent(kb.Escape))
-			check.Equal(t, "tooltips after Escape", evaluate[int](b, `document.querySelectorAll(".tip").length`), 0)
+			check.Equal(t, "tooltips after Escape", b.evaluate[int](`document.querySelectorAll(".tip").length`), 0)
 		}
 	}
 }
@@ -118,10 +118,10 @@ analyses:
 	// sortBy presses a key on a header, and returns its state and the rows' names.
 	sortBy := func(table, column int, key string) string {
 		header := fmt.Sprintf(`document.querySelectorAll("table")[%d].rows[0].cells[%d]`, table, column)
-		evaluate[bool](b, header+`.querySelector("button").focus(), true`)
+		b.evaluate[bool](header + `.querySelector("button").focus(), true`)
 		b.do(chromedp.KeyEvent(key))
-		return evaluate[string](b, `[...`+header+`.closest("table").querySelectorAll("[aria-sort]")].map((h) => h.getAttribute("aria-sort")) + ": " + [...`+
-			header+`.closest("table").tBodies[0].rows].map((row) => row.cells[0].textContent.split(" ")[0]).join(" ")`)
+		return b.evaluate[string](`[...` + header + `.closest("table").querySelectorAll("[aria-sort]")].map((h) => h.getAttribute("aria-sort")) + ": " + [...` +
+			header + `.closest("table").tBodies[0].rows].map((row) => row.cells[0].textContent.split(" ")[0]).join(" ")`)
 	}
 	check.Equal(t, "up", sortBy(0, 1, kb.Enter), "ascending: b e A9 a10 c")
 	check.Equal(t, "down", sortBy(0, 1, " "), "descending: a10 A9 b e c")
@@ -200,17 +200,17 @@ func TestPagesAreWholeWithoutScript(t *testing.T) {
 	const controls = `document.querySelectorAll("button, [aria-sort], .tip").length`
 	const text = `document.querySelectorAll(".download").forEach((b) => b.remove()), document.body.innerText.replace(/\s+/g, " ")`
 	b.open(address, 1280)
-	check.Within(t, "controls with script", evaluate[float64](b, controls), 3, 100)
-	with := evaluate[string](b, text)
+	check.Within(t, "controls with script", b.evaluate[float64](controls), 3, 100)
+	with := b.evaluate[string](text)
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	check.OK(t, err)
 	b.open(address, 1280)
-	check.Equal(t, "controls without", evaluate[int](b, controls), 0)
-	check.Equal(t, "text", evaluate[string](b, text), with)
+	check.Equal(t, "controls without", b.evaluate[int](controls), 0)
+	check.Equal(t, "text", b.evaluate[string](text), with)
 	check.Says(t, with, shopTexts...)
-	check.Equal(t, "YAML is folded", strings.Contains(evaluate[string](b, `document.querySelector(".source").innerText`), "- text:"), false)
+	check.Equal(t, "YAML is folded", strings.Contains(b.evaluate[string](`document.querySelector(".source").innerText`), "- text:"), false)
 	b.do(chromedp.Click(chromedp.CSS(".source summary")))
-	check.Says(t, evaluate[string](b, `document.querySelector(".source").innerText`), "- text: |")
+	check.Says(t, b.evaluate[string](`document.querySelector(".source").innerText`), "- text: |")
 }
 
 // listings has a wide result, a long one and an empty one.
@@ -238,7 +238,7 @@ func TestPagesHaveNoSeriousFaultOfAccess(t *testing.T) {
 			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 			check.OK(t, err)
 			b.open(page.address(), width)
-			faults := evaluate[[]string](b, string(axe)+`;
+			faults := b.evaluate[[]string](string(axe) + `;
 				document.querySelectorAll("details").forEach((fold) => (fold.open = true));
 				axe.run({resultTypes: ["violations"], preload: false}).then((r) => r.violations.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html.slice(0, 200)))`)
 			if len(faults) > 0 {

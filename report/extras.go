@@ -159,7 +159,7 @@ func (e *extras) supply(ctx context.Context, in *analyses.Input) (bool, error) {
 		if fitted == nil {
 			return false, err
 		}
-		in.Rivals = append(in.Rivals, analyses.Rival{Name: r.name, Input: analyses.Input{Data: r.data, Subject: fitted.Subject, Seed: in.Seed}})
+		in.Rivals = append(in.Rivals, analyses.Rival{Name: r.name, Data: r.data, Subject: fitted.Subject, Seed: in.Seed})
 	}
 	return true, nil
 }
@@ -167,7 +167,7 @@ func (e *extras) supply(ctx context.Context, in *analyses.Input) (bool, error) {
 // dataOf returns what cells read of a dataset. The setup may be nil.
 func (j *job) dataOf(d *dataset.Dataset, setup *modeling.Setup) *analyses.Data {
 	data := &analyses.Data{
-		Table: d.Table, Features: d.Features, Target: d.Target, Positions: dataset.Read(d, d.Positions), Test: len(d.Test) > 0,
+		Table: d.Table, Features: d.Features, Target: d.Target, Positions: d.Read(d.Positions), Test: len(d.Test) > 0,
 		Labels: j.spec.Data.Labels, LeftOut: d.LeftOut, Sources: d.Sources, InUTC: d.InUTC(),
 		Whole: analyses.Whole{Table: d.Table, Features: d.Features, Target: d.Target, Train: d.Train, Test: d.Test, Engine: d.Engine},
 	}

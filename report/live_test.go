@@ -54,18 +54,18 @@ func TestPagesReloadLiveAndKeepTheirPlace(t *testing.T) {
 
 	put(t, path, "report.yaml", spec)
 	b.await(text + `?.includes("First") === true`)
-	check.Equal(t, "scrolled", evaluate[int](b, `document.querySelector("details.listing").open = true; scrollTo({top: 900, behavior: "instant"}); scrollY`), 900)
+	check.Equal(t, "scrolled", b.evaluate[int](`document.querySelector("details.listing").open = true; scrollTo({top: 900, behavior: "instant"}); scrollY`), 900)
 
 	put(t, path, "report.yaml", strings.Replace(spec, "First", "Second", 1))
 	b.await(text + `.includes("Second")`)
-	check.Equal(t, "scroll after a reload", evaluate[int](b, "scrollY"), 900)
-	check.Equal(t, "still unfolded", evaluate[bool](b, `document.querySelector("details.listing").open`), true)
+	check.Equal(t, "scroll after a reload", b.evaluate[int]("scrollY"), 900)
+	check.Equal(t, "still unfolded", b.evaluate[bool](`document.querySelector("details.listing").open`), true)
 
 	put(t, path, "report.yaml", strings.Replace(spec, "metrics", "<b>", 1))
 	b.await(alert + `.checkVisibility() && ` + alert + `.textContent.includes('"<b>"')`)
-	check.Says(t, evaluate[string](b, text), "Second")
+	check.Says(t, b.evaluate[string](text), "Second")
 
 	put(t, path, "report.yaml", strings.Replace(spec, "First", "Second", 1))
 	b.await("!" + alert + `.checkVisibility()`)
-	check.Equal(t, "scroll after an error", evaluate[int](b, "scrollY"), 900)
+	check.Equal(t, "scroll after an error", b.evaluate[int]("scrollY"), 900)
 }

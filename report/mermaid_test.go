@@ -57,7 +57,7 @@ func TestPagesOfMermaidDrawACommentsCharts(t *testing.T) {
 		check.Says(t, text, "```mermaid")
 		source, err := json.Marshal(regexp.MustCompile("(?s)```mermaid\n(.*?)\n```").FindStringSubmatch(text)[1])
 		check.OK(t, err)
-		chart := evaluate[drawnChart](b, fmt.Sprintf(drawChart, source))
+		chart := b.evaluate[drawnChart](fmt.Sprintf(drawChart, source))
 		check.Equal(t, "links and pictures", chart.Foreign, 0)
 		for _, line := range chart.Lines {
 			check.Within(t, "a line's width", line.Across, 0.5, 1)

@@ -84,7 +84,7 @@ func (s *shelf) list(cells []*cell) (all []shelved, below map[string]*cell) {
 			}
 			for _, alias := range aliases {
 				if above {
-					all, taken[strings.ToLower(alias)] = append(all, shelved{Source: query.Source{Name: alias, Table: made[name]}, declared: declared[name]}), true
+					all, taken[strings.ToLower(alias)] = append(all, shelved{Name: alias, Table: made[name], declared: declared[name]}), true
 				} else if c != s.reader {
 					below[alias] = c
 				}

@@ -110,7 +110,7 @@ func (d *Dataset) Indicators(name string) []string {
 }
 
 // Read returns the values for the rows that cells read: the test rows if there are any, and otherwise all.
-func Read[T any](d *Dataset, values []T) []T {
+func (d *Dataset) Read[T any](values []T) []T {
 	if len(d.Test) == 0 || len(d.Test) == len(values) {
 		return values
 	}

@@ -39,7 +39,7 @@ func (s *Scope) Data(name string, typed bool) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	w := &walk{Scope: s, Data: Data{Name: in.Name}, seen: map[string]bool{}}
+	w := &walk{Scope: s, Name: in.Name, seen: map[string]bool{}}
 	if typed { // a typed folder is as good as the spec's own, but its links may lead no further
 		w.typed = &Scope{root: in.Path}
 	}

@@ -102,7 +102,7 @@ func (c *column) check(scored bool) {
 	p := c.gather(c.Column, "column")
 	for _, values := range p {
 		if row := slices.IndexFunc(values, func(x float64) bool { return !(math.Abs(x) < 1e100) }); row >= 0 {
-			c.node.At("column").Errorf("data row %d has no prediction; leave such rows out with where", dataset.Read(c.data, c.data.Positions)[row])
+			c.node.At("column").Errorf("data row %d has no prediction; leave such rows out with where", c.data.Read(c.data.Positions)[row])
 			return
 		}
 	}
@@ -115,7 +115,7 @@ func (c *column) check(scored bool) {
 func (s *Setup) gather(columns Columns, key string) model.Predictions {
 	p := s.gatherWhole(columns, key)
 	for output, values := range p {
-		p[output] = dataset.Read(s.data, values)
+		p[output] = s.data.Read(values)
 	}
 	return p
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"dossier/document"
-	"dossier/internal/dataset"
 	"dossier/internal/metric"
 	"dossier/internal/models/external"
 	"dossier/internal/models/link"
@@ -122,7 +121,7 @@ func seemLogarithms(t model.Trial, forth func(float64) float64, back link.Link) 
 
 // checkExpected compares the predictions with the user's own, wherever those have no gap.
 func (s *Setup) checkExpected(f *Fitted, p model.Predictions) bool {
-	at, positions, target := s.node.At("expect"), dataset.Read(s.data, s.data.Positions), s.data.Target
+	at, positions, target := s.node.At("expect"), s.data.Read(s.data.Positions), s.data.Target
 	want := s.gather(s.Expect, "expect")
 	if want == nil {
 		return false

@@ -50,14 +50,14 @@ func (s *Stream) Permutation(n int) []int { return rand.New(s).Perm(n) }
 // Sample returns count of 0 … n−1, without replacement and in ascending order.
 func (s *Stream) Sample(n, count int) []int {
 	chosen := make([]int, n)
-	Deal(s, count, chosen, make([]int, n))
+	s.Deal(count, chosen, make([]int, n))
 	return chosen[:count]
 }
 
 // Deal draws count of the positions in chosen, without replacement. They fill
 // the start of chosen and the others the start of rest, both in ascending
 // order. Each is taken with probability (still needed) / (still left).
-func Deal[T uint16 | int](s *Stream, count int, chosen, rest []T) {
+func (s *Stream) Deal[T uint16 | int](count int, chosen, rest []T) {
 	local, taken := *s, 0
 	for i := range chosen {
 		draw, _ := bits.Mul64(local.Uint64(), uint64(len(chosen)-i))

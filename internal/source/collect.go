@@ -36,7 +36,7 @@ func Take(t *table.Table, sample *Sample) (*File, error) {
 	f := &File{Table: table.New(), Rows: t.Len(), Names: t.Names(), Readings: map[string]Reading{}}
 	for _, c := range t.Columns {
 		f.Table.Columns = append(f.Table.Columns, c.Like(slices.Clip(c.Numbers))) // any capacity is the program's
-		f.Readings[c.Name] = Reading{method: method{kind: c.Kind}}
+		f.Readings[c.Name] = Reading{kind: c.Kind}
 	}
 	if sample == nil {
 		return f, nil

@@ -38,7 +38,7 @@ func (r Reading) Dates() bool { return r.dates }
 
 // settle chooses a column's reading by its evidence. A column in doubt is text, as written.
 func (r *reader) settle(c *column) (Reading, Doubt) {
-	e, text := &c.seen, Reading{method: method{kind: table.Text, witness: c.seen.with(word).text}}
+	e, text := &c.seen, Reading{kind: table.Text, witness: c.seen.with(word).text}
 	like, matched := r.Like[c.name]
 	asWritten := r.AsWritten != nil && r.AsWritten(c.name)
 	var reading Reading
@@ -168,7 +168,7 @@ func (r *reader) settleDates(c *column, like traits) (reading Reading, doubt str
 	if order == monthFirst && e.has(overTwelve) {
 		return reading, r.has(c, overTwelve, ", which cannot start with the month, as the other dates or "+key+" would have it; write them alike"+orCategory)
 	}
-	reading = Reading{method: method{kind: table.Text, dates: true, monthFirst: order == monthFirst, clock: e.has(clock) || r.Like[c.name].clock}, shown: order, Zoned: e.has(zoned)}
+	reading = Reading{kind: table.Text, dates: true, monthFirst: order == monthFirst, clock: e.has(clock) || r.Like[c.name].clock, shown: order, Zoned: e.has(zoned)}
 	reading.Respelling = Respelling{e.with(respelt).text, e.has(reordered | zoned), true}
 	reading.Note = notes(map[string]bool{
 		"dates read day first":                 order == dayFirst,

@@ -18,7 +18,7 @@ type Cut struct {
 
 // InEngine cuts a column of the rows that are summed.
 func InEngine(ctx context.Context, in *analyses.Input, name string, bins int) (Cut, error) {
-	cut, sample, most := Cut{Cut: database.Cut{Column: name}}, in.Table.Column(name), database.MaxGroups
+	cut, sample, most := Cut{Column: name}, in.Table.Column(name), database.MaxGroups
 	if err := in.Summed.Needs(name); err != nil {
 		return cut, analyses.FromEngine(err)
 	} else if sample.Kind == table.Number {

@@ -83,7 +83,7 @@ func binLevels(c *table.Column, training []int) binned {
 
 func binNumbers(c *table.Column, sample []int) binned {
 	edges := placeEdges(num.Sorted(table.Take(c.Numbers, sample)))
-	f := binned{Feature: trees.Feature{Name: c.Name}, bins: make([]uint8, c.Len()), count: len(edges), edges: edges}
+	f := binned{Name: c.Name, bins: make([]uint8, c.Len()), count: len(edges), edges: edges}
 	ruler, places := num.NewRuler(edges[:len(edges)-1]), make([]int32, 1024)
 	for start := 0; start < c.Len(); start += len(places) {
 		values := c.Numbers[start:min(start+len(places), c.Len())]

@@ -76,7 +76,7 @@ func newShard(data *Data, rows []int, target model.Target, base []float64, bagSi
 // draw picks the round's bag. A bag of all rows is drawn only once.
 func (s *shard) draw() {
 	if len(s.drawn.bag) < len(s.truth) {
-		num.Deal(s.stream, s.bagSize, s.dealt, s.undealt)
+		s.stream.Deal(s.bagSize, s.dealt, s.undealt)
 		s.drawn = members{s.dealt[:s.bagSize], s.undealt[:len(s.truth)-s.bagSize]}
 	}
 	if len(s.drawn.rest) > 0 {

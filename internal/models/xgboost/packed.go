@@ -112,7 +112,7 @@ func take[T any](room *[]T, count int) []T {
 }
 
 // parse reads a list that is text.
-func parse[T any](r *listReader, values []T, item func(string) (T, error)) []T {
+func (r *listReader) parse[T any](values []T, item func(string) (T, error)) []T {
 	rest := string(r.items)
 	for i := 0; i < len(values) && r.err == nil; i++ {
 		var text string
@@ -125,7 +125,7 @@ func parse[T any](r *listReader, values []T, item func(string) (T, error)) []T {
 func (r *listReader) integers() []int32 {
 	values, items := take(&r.integerRoom, r.count), r.items
 	if r.isText {
-		return parse(r, values, func(text string) (int32, error) {
+		return r.parse(values, func(text string) (int32, error) {
 			n, err := strconv.ParseInt(text, 10, 32)
 			return int32(n), err
 		})
@@ -139,7 +139,7 @@ func (r *listReader) integers() []int32 {
 func (r *listReader) floats() []float64 {
 	values, items := take(&r.floatRoom, r.count), r.items
 	if r.isText {
-		return parse(r, values, func(text string) (float64, error) {
+		return r.parse(values, func(text string) (float64, error) {
 			x, err := strconv.ParseFloat(text, 64)
 			return withoutNaN(x), err
 		})
@@ -161,7 +161,7 @@ func withoutNaN(x float64) float64 {
 func (r *listReader) flags() []flag {
 	values := take(&r.flagRoom, r.count)
 	if r.isText {
-		return parse(r, values, func(text string) (flag, error) {
+		return r.parse(values, func(text string) (flag, error) {
 			set, err := strconv.ParseBool(text)
 			return flag(set), err
 		})
