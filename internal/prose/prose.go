@@ -84,12 +84,12 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 	p := Passage{Markdown: strings.Trim(rewrite(source, risky(), func(match string, offset int) string {
 		switch {
 		case s.inCode(offset):
-		case match == "<":
-			return `\<`
+		case match == "<" || match == `\<`: // an address just before it would take a backslash for its own
+			return "&lt;"
 		case match == "!" && s.images[offset]:
 			return ""
-		case match == "!" && (s.images[offset+1] || strings.HasPrefix(source[offset+1:], "[")): // the other changes could make it an image's
-			return `\!`
+		case match == "!" && s.images[offset+1], strings.HasSuffix(match, "!") && strings.HasPrefix(source[offset+len(match):], "["):
+			return "&#33;" // the other changes could make it an image's
 		case defined[match]:
 			return "[^" + scope + "-" + match[2:]
 		}

@@ -52,7 +52,7 @@ func TestHTMLIsTextAndImagesAreLinksInEveryFormat(t *testing.T) {
 }
 
 func TestNoImageSurvivesInAnyFormat(t *testing.T) {
-	pieces := strings.Split("!§!§![a](http://x.org/a.png)§[a]§(b)§(<b)§[^a]§\n\n[^a]: §\n\n[a]: http://x.org\n§[§]§\\§`§<§ §\n", "§")
+	pieces := strings.Split("!§!§![a](http://x.org/a.png)§[a]§(b)§(<b)§www.x.org§<img src=a>§[^a]§\n\n[^a]: §\n\n[a]: http://x.org\n§[§]§\\§`§<§ §\n", "§")
 	rapid.Check(t, func(t *rapid.T) {
 		p, err := NewPassage(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), ""), "s", Anchors{})
 		check.OK(t, err)
@@ -61,6 +61,15 @@ func TestNoImageSurvivesInAnyFormat(t *testing.T) {
 	p, err := NewPassage("Wow!![pic](http://x.org/a.png)", "s", Anchors{})
 	check.OK(t, err)
 	check.Equal(t, "after an exclamation mark", elsewhere(t, p.Markdown), `<p>Wow!<a href="http://x.org/a.png">pic</a></p>`)
+}
+
+// On GitHub, an address takes all up to a space or a <, and so would take a backslash before that.
+func TestHTMLStraightAfterAnAddressIsText(t *testing.T) {
+	for _, source := range []string{"https://x.org/<img src=a>", `www.x.org\<img src=a>`, "https://x.org/{{ a.b.c }}"} {
+		p, err := NewPassage(Fill(source, func(string, string) string { return "<img src=a>" }), "s", Anchors{})
+		check.OK(t, err)
+		check.Equal(t, p.Markdown+" has a <", strings.Contains(p.Markdown, "<"), false)
+	}
 }
 
 func TestHeadingsGetGitHubsAnchors(t *testing.T) {
