@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// newParser reads CommonMark's blocks, but not those of HTML, and footnotes. The priorities are goldmark's own.
+// newParser reads footnotes, and CommonMark's blocks other than HTML. The priorities are goldmark's own.
 func newParser(more ...parser.Option) parser.Parser {
 	return parser.New(append(more,
 		parser.WithDefaultParsers(false),
