@@ -11,9 +11,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/v2/extension"
-	"github.com/yuin/goldmark/v2/parser"
-	rawhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"dossier/document"
@@ -27,14 +24,6 @@ var pieces = strings.Split("@octocat §@org/team §a@example.com§#12§GH-12§AB
 var hostile = rapid.Custom(func(t *rapid.T) string {
 	return strings.Join(rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces), rapid.StringN(0, 3, -1)), 0, 6).Draw(t, "pieces"), "")
 })
-
-func rendered(t check.T, markdown string) string {
-	var page strings.Builder
-	root := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser())).ParseStringSource(markdown)
-	renderer := rawhtml.New(rawhtml.WithUnsafe(), rawhtml.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
-	check.OK(t, renderer.RenderStringSource(&page, markdown, root))
-	return page.String()
-}
 
 var (
 	tags    = regexp.MustCompile(`<[^>]*>`)
@@ -54,7 +43,7 @@ func inspect(t check.T, text string) (structure []string) {
 	} else if found := regexp.MustCompile(`(?m)^/|\r|<!--|@\w`).FindString(text); found != "" {
 		t.Fatalf("the source has %q:\n%s", found, text)
 	}
-	page := rendered(t, text+"\nThe end")
+	page := check.Rendered(t, text+"\nThe end")
 	check.Equal(t, "ends outside any block", strings.HasSuffix(page, "\n<p>The end</p>\n"), true)
 	check.Equal(t, "closed folds", strings.Count(page, "</details>"), strings.Count(page, "<details>"))
 	for _, tag := range tags.FindAllString(page, -1) {
@@ -96,7 +85,7 @@ func TestTextReadsAsItWasWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostile.Draw(t, "text")
 		for _, markdown := range []string{passage(text), header("") + row(passage(text))} {
-			shown := html.UnescapeString(tags.ReplaceAllString(rendered(t, markdown), ""))
+			shown := html.UnescapeString(tags.ReplaceAllString(check.Rendered(t, markdown), ""))
 			bare := strings.NewReplacer("\u2060", "").Replace
 			check.Equal(t, "words", strings.Join(strings.Fields(bare(shown)), " "), strings.Join(strings.Fields(bare(line(text, longPassage))), " "))
 		}

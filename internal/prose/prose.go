@@ -103,8 +103,9 @@ func NewPassage(source, scope string, anchors Anchors) (Passage, error) {
 		if h, ok := n.(*ast.Heading); ok {
 			h.Level = max(h.Level, 2) // the report's title is the one first-level heading
 			title := strings.TrimSpace(textOf(h, markdown))
-			p.Headings = append(p.Headings, Heading{h.Level, title, anchors.For(title)})
-			h.SetAttribute("id", text.NewMultiLineValueFromString(p.Headings[len(p.Headings)-1].Anchor, text.IdentityDecoder))
+			anchor := anchors.For(title)
+			p.Headings = append(p.Headings, Heading{h.Level, title, anchor})
+			h.SetAttribute("id", text.NewMultiLineValueFromString(anchor, text.IdentityDecoder))
 		}
 	})
 	var out strings.Builder

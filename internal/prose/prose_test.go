@@ -1,26 +1,17 @@
 package prose
 
 import (
-	"bytes"
 	"html"
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark/v2/extension"
-	"github.com/yuin/goldmark/v2/parser"
-	goldhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"dossier/internal/check"
 )
 
-// elsewhere renders Markdown as a reader that allows raw HTML would.
 func elsewhere(t check.T, markdown string) string {
-	var out bytes.Buffer
-	root := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser())).ParseStringSource(markdown)
-	renderer := goldhtml.New(goldhtml.WithUnsafe(), goldhtml.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
-	check.OK(t, renderer.RenderStringSource(&out, markdown, root))
-	return strings.TrimSpace(out.String())
+	return strings.TrimSpace(check.Rendered(t, markdown))
 }
 
 func TestEscapedTextShowsAsItself(t *testing.T) {
@@ -82,6 +73,17 @@ func TestHeadingsGetGitHubsAnchors(t *testing.T) {
 func TestAnOpenFenceIsFound(t *testing.T) {
 	check.Equal(t, "open", Unclosed("```\ncode"), true)
 	check.Equal(t, "closed", Unclosed(Fenced("", "```\ncode")), false)
+}
+
+// Our parser lists goldmark's parts itself, to leave out HTML.
+func TestBlocksAndFootnotesComeOutAsGoldmarksOwnDo(t *testing.T) {
+	pieces := strings.Split("[^a]§[^b]§[^c]§[^A]§[^a b]§[^a\\]]§[^]§\n[^a]: §\n[^b]: §\n\n[^c]:§\n[^a b]: §\n[^a\\]]: §\n> [^b]: §\n- [^c]: §\n§\n\n§\n    §\n> §\n- §\n# §\t§ §x§!§[§]§(u)§`§*§\\§\n|a|\n|-|\n|", "§")
+	rapid.Check(t, func(t *rapid.T) {
+		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 5, 30).Draw(t, "pieces"), "")
+		var ours strings.Builder
+		check.OK(t, newRenderer("s").RenderStringSource(&ours, source, parse([]byte(source))))
+		check.Equal(t, source, ours.String(), strings.NewReplacer(`id="fn`, `id="s:fn`, `href="#fn`, `href="#s:fn`).Replace(check.Rendered(t, source)))
+	})
 }
 
 // As on GitHub.
